@@ -1,0 +1,142 @@
+# The papers' own values. workflow/scales/<scale>.yaml overrides this file, and --configfile and
+# --config override both. docs/settings.md explains each key.
+
+scale: demo # demo, cpu, gpu or paper
+data_dir: null # copies of CIFAR and the C-scores; what it lacks is downloaded
+imagenet_dir: null # train/<class>/*.JPEG and val/<class>/*.JPEG
+
+device: auto # auto, cpu or cuda
+precision: auto # float32 is the papers' arithmetic
+deterministic: true
+compile: auto
+decode: auto
+jobs_per_gpu: 1
+checkpoint_minutes: 5
+keep_old_runs: false
+
+# What one training job asks for.
+resources: { threads: 8, mem_mb: 24000, minutes: 720 }
+slurm: { account: null, partition: null, gpu_type: null }
+
+download:
+  cifar_url: https://www.cs.toronto.edu/~kriz/
+  scores_url: https://pluskid.github.io/structural-regularity/cscores/
+  retries: 3
+
+imagenet: { short_side: 256, quality: 90, shards: 32 }
+
+cscore:
+  source: cifar100
+  unseen: cifar10
+  scores: published # or estimated
+  methods: [bpr, regression, bins-5, bins-10, bins-20, bins-40]
+  seeds: 10
+  split: { test_share: 0.2, seed: 123 }
+  evaluate_on: test # validation, for choosing a recipe
+  network: { name: resnet18 }
+  recipe:
+    optimizer: sgd
+    lr: 0.001
+    momentum: 0.9
+    weight_decay: 0.0005
+    batch_size: 256
+    epochs: 200
+    schedule: steps
+    warmup_epochs: 1
+    milestones: [60, 120, 160]
+    decay: 0.2
+  augmentation: { pad: 4, flip: true, rotate: 15 }
+  eval_every: 5
+  curve_rows: 2048
+  # Tried by the paper, but not reported.
+  sigmoid: false
+  class_weights: false
+  log_bpr: false
+  pretrained: false
+  pretrained_model: timm/resnet18.a1_in1k
+
+# C-scores for data that has none.
+estimator:
+  ratios: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
+  repeats: 4 # how often, at least, each example is held out at each ratio
+  models_per_job: 10
+  network: { name: resnet18 }
+  recipe: &short_recipe
+    optimizer: adamw
+    lr: 0.004
+    weight_decay: 0.05
+    batch_size: 128
+    epochs: 30
+    schedule: linear
+    warmup_epochs: 1
+  augmentation: &crop_and_flip { pad: 4, flip: true }
+
+ordering:
+  dataset: imagenet
+  rows: null # a fixed sample of the training set; null for all of it
+  models:
+    - { name: resnet18, batch_sizes: [256, 512] }
+    - { name: densenet121, batch_sizes: [98, 196] }
+  lrs: [0.1, 0.01]
+  folds: 10
+  seeds: 5
+  folds_per_job: null # null for all of a seed's folds in one job
+  epochs: 1
+  momentum: 0.9
+  weight_decay: 0.0001
+  augmentation: { crop: 224, flip: true }
+
+# The rest serves `snakemake extensions`.
+
+variants: { seeds: 3 }
+
+predictors:
+  backbones:
+    pixels: { model: null, size: 16 }
+    resnet18: { model: timm/resnet18.a1_in1k, size: 96 }
+    dinov2: { model: facebook/dinov2-small, size: 84 }
+  held_out:
+    models: 6
+    network: { name: resnet18 }
+    recipe: *short_recipe
+    augmentation: *crop_and_flip
+  resamples: 500
+  methods:
+    neighbours-pixels-5: { kind: neighbours, space: pixels, k: 5 }
+    neighbours-pixels-50: { kind: neighbours, space: pixels, k: 50 }
+    neighbours-pixels-200: { kind: neighbours, space: pixels, k: 200 }
+    neighbours-resnet18-5: { kind: neighbours, space: resnet18, k: 5 }
+    neighbours-resnet18-50: { kind: neighbours, space: resnet18, k: 50 }
+    neighbours-resnet18-200: { kind: neighbours, space: resnet18, k: 200 }
+    neighbours-dinov2-5: { kind: neighbours, space: dinov2, k: 5 }
+    neighbours-dinov2-50: { kind: neighbours, space: dinov2, k: 50 }
+    neighbours-dinov2-200: { kind: neighbours, space: dinov2, k: 200 }
+    held-out: { kind: held_out }
+
+curriculum:
+  predictor: held-out
+  noise: [0, 0.2]
+  seeds: 5
+  steps: 2000
+  first_share: 0.2 # the pool starts with this share of the rows,
+  growth_share: 0.5 # and holds all of them after this share of the steps
+  network: { name: resnet18 }
+  recipe:
+    optimizer: sgd
+    lr: 0.1
+    momentum: 0.9
+    weight_decay: 0.0005
+    batch_size: 128
+    epochs: 1
+    schedule: cosine
+    warmup_epochs: 0.05
+  augmentation: *crop_and_flip
+
+# Why order matters, and which is better. The rest is as under `ordering`, on all rows.
+order_study:
+  network: { name: resnet18 }
+  lr: 0.1
+  batch_size: 256
+  candidates: [balanced, spread, typical_first, typical_last]
+  choice_seeds: 5
+  statistics_rows: 5120

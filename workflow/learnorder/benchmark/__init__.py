@@ -1,0 +1,1 @@
+"""Our training loop beside the stock one, on generated images."""

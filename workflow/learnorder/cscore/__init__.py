@@ -1,0 +1,1 @@
+"""Can an example's C-score be predicted?"""

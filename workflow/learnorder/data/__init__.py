@@ -1,0 +1,1 @@
+"""From source files to prepared images, scores, splits and orders."""

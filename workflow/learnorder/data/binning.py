@@ -1,0 +1,12 @@
+"""Bins of equal width on [0, 1]. A score of 1 falls in the last."""
+
+import numpy as np
+
+
+def bin_edges(bins: int) -> np.ndarray:
+    """The inner edges. A score on an edge belongs to the bin above it."""
+    return np.arange(1, bins) / bins
+
+
+def to_bins(scores: np.ndarray, bins: int) -> np.ndarray:
+    return np.searchsorted(bin_edges(bins), scores, side="right")

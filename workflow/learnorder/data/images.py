@@ -1,0 +1,33 @@
+"""Small images with their labels, and the rule that stores them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from learnorder import files, plugins
+from learnorder.errors import UserError
+
+
+class Images(NamedTuple):
+    pixels: np.ndarray  # uint8, (N, side, side, 3)
+    labels: np.ndarray  # from 0
+
+    def fingerprint(self) -> str:
+        return files.fingerprint(self.pixels, self.labels.astype(np.int64))
+
+
+def save_images(path: Path, images: Images) -> None:
+    pixels, labels = images
+    side = pixels.shape[1]
+    if pixels.dtype != np.uint8 or pixels.shape != (len(labels), side, side, 3):
+        raise UserError(f"Images must be uint8 of shape (N, side, side, 3), not {pixels.shape}.")
+    files.save(
+        path,
+        {"images": np.ascontiguousarray(pixels), "labels": labels.astype(np.int64)},
+        {"classes": int(labels.max()) + 1, "fingerprint": images.fingerprint()},
+    )
+
+
+def main(dataset: str, part: str, output: Path, sources: list[Path] | None = None) -> None:
+    save_images(output, plugins.load("datasets", dataset).read(part, sources or []))

@@ -1,0 +1,24 @@
+"""scikit-learn's 1,797 handwritten digits of 8 x 8 pixels. Every fifth is a test image."""
+
+from pathlib import Path
+
+import numpy as np
+
+from learnorder.data.images import Images
+
+TITLE = "digits"
+
+
+def classes(first: int, last: int) -> Images:
+    from sklearn.datasets import load_digits
+
+    digits = load_digits()
+    chosen = (digits.target >= first) & (digits.target <= last)
+    grey = np.round(digits.images[chosen] * 255 / 16).astype(np.uint8)
+    return Images(np.repeat(grey[..., None], 3, axis=3), digits.target[chosen] - first)
+
+
+def read(part: str, sources: list[Path]) -> Images:
+    pixels, labels = classes(0, 9)
+    chosen = (np.arange(len(labels)) % 5 == 0) == (part == "test")
+    return Images(pixels[chosen], labels[chosen])

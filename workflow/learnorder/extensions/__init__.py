@@ -1,0 +1,1 @@
+"""The experiments beyond the papers."""

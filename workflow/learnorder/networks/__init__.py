@@ -1,0 +1,4 @@
+"""Networks. Each file has `body(side, width) -> (module, channels)`.
+
+The module maps images of `side` pixels to feature maps. The loop pools those and adds the head.
+"""

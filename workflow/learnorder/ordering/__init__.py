@@ -1,0 +1,1 @@
+"""Does the order of the training data change the model?"""

@@ -1,0 +1,1 @@
+"""What is to be computed, and under which name it is stored."""

@@ -1,0 +1,102 @@
+"""Merge the layers of the configuration, and validate the result."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from learnorder.errors import UserError
+from learnorder.plugins import suggestion
+from learnorder.settings.model import Scale, Settings
+
+
+def load_settings(defaults: Path, scales: Path, *overrides: Mapping[str, Any]) -> Settings:
+    """`defaults`, then the overlay of the chosen scale, then each of the user's overrides."""
+    base, given = read_yaml(defaults), merge(*overrides)
+    scale = given.get("scale", base.get("scale"))
+    if scale not in get_args(Scale):
+        raise UserError(f"'{scale}' is not a scale. {suggestion(str(scale), get_args(Scale))}")
+    try:
+        return Settings.model_validate(merge(base, read_yaml(scales / f"{scale}.yaml"), given))
+    except ValidationError as error:
+        faults: dict[str, str] = {}
+        for fault in error.errors():
+            faults.setdefault(*_explain(fault))
+        lines = [f"  {key}: {text}" if key else f"  {text}" for key, text in faults.items()]
+        raise UserError("\n".join(["The configuration is not valid.", *lines])) from None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"{path} cannot be read as YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise UserError(f"{path} must hold lines of the form `key: value`.")
+    return content
+
+
+def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key. Anything else, a list too, is replaced."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            if isinstance(value, Mapping) and isinstance(merged.get(key), Mapping):
+                merged[key] = merge(merged[key], value)
+            else:
+                merged[key] = _with_nulls(value)
+    return merged
+
+
+def _with_nulls(value: Any) -> Any:
+    """On Snakemake's command line, null arrives as a word."""
+    if isinstance(value, Mapping):
+        return {key: _with_nulls(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_nulls(item) for item in value]
+    return None if value in ("null", "Null", "NULL", "None", "") else value
+
+
+def _explain(fault: Mapping[str, Any]) -> tuple[str, str]:
+    place = [str(part) for part in fault["loc"] if part != "bool" and "[" not in str(part)]
+    if fault["type"] == "extra_forbidden":
+        return ".".join(place), f"there is no such key. {_nearest_key(place)}"
+    if fault["type"] == "value_error":
+        return ".".join(place), str(fault["ctx"]["error"])
+    if fault["type"] == "missing":
+        return ".".join(place), "a value is required"
+    if fault["type"] == "model_type":
+        return ".".join(
+            place
+        ), f"give keys and values, as in {{key: value}}, not {fault['input']!r}"
+    if place == ["compile"]:
+        return "compile", f"should be auto, true or false, not {fault['input']!r}"
+    return ".".join(place), f"{fault['msg'].removeprefix('Input ')}, not {fault['input']!r}"
+
+
+def _nearest_key(place: list[str]) -> str:
+    """Offer a sibling of the key or, if it is valid at another depth, its whole path."""
+    model: type[BaseModel] = Settings
+    for part in place[:-1]:
+        if part in model.model_fields:
+            model = _section(model.model_fields[part].annotation) or model
+    homes = [path for path in _keys(Settings) if path.endswith(f".{place[-1]}")]
+    if homes:
+        return f"Did you mean {' or '.join(repr(home) for home in homes[:3])}?"
+    return suggestion(place[-1], [key for key in model.model_fields if key != "pathvars"])
+
+
+def _section(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_section, get_args(annotation))), None)
+
+
+def _keys(model: type[BaseModel]) -> list[str]:
+    keys = []
+    for name, field in model.model_fields.items():
+        section = _section(field.annotation)
+        keys += [f"{name}.{key}" for key in _keys(section)] if section else [name]
+    return keys

@@ -1,0 +1,62 @@
+"""Per-example predictions of a trained model."""
+
+import copy
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import nn
+
+from learnorder.files import Arrays
+from learnorder.training import schedule
+from learnorder.training.engine import Engine
+from learnorder.training.feed import Feed
+from learnorder.training.task import Task
+
+
+@torch.no_grad()
+def predict(
+    model: nn.Module,
+    task: Task,
+    feed: Feed,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    batch_size: int,
+    engine: Engine,
+    pause: Callable[[], None],
+) -> Arrays:
+    """Predict each row once, in evaluation mode. `pause` is called between batches."""
+    model.eval()
+    batches = schedule.batches(len(rows), batch_size)
+    wanted = torch.from_numpy(targets[rows]).to(engine.device)
+    parts = []
+    for batch, images in zip(batches, feed.plain(rows, batches), strict=True):
+        with engine.autocast():
+            outputs = model(images)
+        parts.append({"finite": outputs.isfinite().all(1), **task.describe(outputs, wanted[batch])})
+        pause()
+    return {key: torch.cat([part[key] for part in parts]).cpu().numpy() for key in parts[0]}
+
+
+@torch.no_grad()
+def with_fresh_statistics(
+    model: nn.Module,
+    feed: Feed,
+    rows: np.ndarray,
+    seed: int,
+    batch_size: int,
+    engine: Engine,
+    pause: Callable[[], None],
+) -> nn.Module:
+    """A copy of the model whose batch-norm statistics are estimated afresh, on `rows`."""
+    fresh = copy.deepcopy(model).train()
+    for layer in fresh.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.reset_running_stats()
+            layer.momentum = None
+    batches = schedule.batches(len(rows), batch_size)
+    for images in feed.augmented(rows, np.zeros_like(rows), seed, batches):
+        with engine.autocast():
+            fresh(images)
+        pause()
+    return fresh

@@ -1,0 +1,107 @@
+"""Batches of images, ready for the network. Small images stay on the device."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from learnorder import files, plugins
+from learnorder.streams import example_uniforms
+from learnorder.training.engine import Engine
+from learnorder.training.spec import Augmentation
+
+# ImageNet's, which the cscore paper's code uses for CIFAR too.
+MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class Feed(Protocol):
+    side: int
+
+    def augmented(
+        self, rows: np.ndarray, visits: np.ndarray, seed: int, batches: Sequence[slice]
+    ) -> Iterator[Tensor]:
+        """Yield `rows[batch]` for each batch. `visits` counts each row's earlier appearances."""
+
+    def plain(self, rows: np.ndarray, batches: Sequence[slice]) -> Iterator[Tensor]:
+        """The same without augmentation."""
+
+
+class Normaliser:
+    """Turns uint8 pixels (N, H, W, 3) into a channels-last float batch (N, 3, H, W)."""
+
+    def __init__(self, width: int, device: torch.device) -> None:
+        mean, std = torch.tensor(MEAN), torch.tensor(STD)
+        # Whole image rows vectorise; triples of channels do not.
+        self.scale = (1 / (255 * std)).repeat(width).to(device)
+        self.shift = (-mean / std).repeat(width).to(device)
+
+    def __call__(self, pixels: Tensor) -> Tensor:
+        rows = pixels.flatten(2).float().mul_(self.scale).add_(self.shift)
+        return rows.view(pixels.shape).permute(0, 3, 1, 2)
+
+
+def draw(augmentation: Augmentation, seed: int, rows: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """Each example's shift in x and y, whether it is flipped, and its angle in degrees."""
+    uniforms = example_uniforms(seed, rows, visits, 4)
+    shifts = np.floor(uniforms[:, :2] * (2 * augmentation.pad + 1)) - augmentation.pad
+    flips = (uniforms[:, 2] < 0.5) & augmentation.flip
+    angles = (2 * uniforms[:, 3] - 1) * augmentation.rotate
+    return np.column_stack([shifts, flips, angles]).astype(np.float32)
+
+
+class TensorFeed:
+    """All images in one uint8 tensor. Crop, flip and rotation are a single gather of pixels."""
+
+    def __init__(self, images: np.ndarray, augmentation: Augmentation, device: torch.device):
+        self.images = torch.from_numpy(images).to(device)
+        self.augmentation, self.device = augmentation, device
+        self.side = images.shape[1]
+        self.normalise = Normaliser(self.side, device)
+        self.grid = torch.arange(self.side, device=device) - (self.side - 1) / 2
+
+    def augmented(
+        self, rows: np.ndarray, visits: np.ndarray, seed: int, batches: Sequence[slice]
+    ) -> Iterator[Tensor]:
+        draws = draw(self.augmentation, seed, rows, visits)
+        # The host computes these once, since a vectorised sine may round by position.
+        radians = np.deg2rad(draws[:, 3].astype(np.float64))
+        moves = np.column_stack([draws[:, :3], np.cos(radians), np.sin(radians)])
+        moves_here = torch.from_numpy(moves.astype(np.float32)).to(self.device)
+        rows_here = torch.from_numpy(rows).to(self.device)
+        for batch in batches:
+            yield self.normalise(self.transform(rows_here[batch], moves_here[batch]))
+
+    def plain(self, rows: np.ndarray, batches: Sequence[slice]) -> Iterator[Tensor]:
+        rows_here = torch.from_numpy(rows).to(self.device)
+        for batch in batches:
+            yield self.normalise(self.images.index_select(0, rows_here[batch]))
+
+    def transform(self, rows: Tensor, moves: Tensor) -> Tensor:
+        """Pad and crop, flip, then rotate, by tracing each output pixel back to its source."""
+        side, centre = self.side, (self.side - 1) / 2
+        shift_x, shift_y, flip, cos, sin = moves.T[:, :, None, None]
+        across, down = self.grid[None, None, :], self.grid[None, :, None]
+        if self.augmentation.rotate:
+            x = (cos * across + centre - sin * down).round_().sub_(centre)
+            y = (sin * across + centre + cos * down).round_().sub_(centre)
+        else:
+            x, y = across, down
+        reach = torch.maximum(x.abs(), y.abs())
+        x, y = x * (1 - 2 * flip) + shift_x, y + shift_y
+        outside = torch.maximum(reach, torch.maximum(x.abs(), y.abs())) > centre
+        x, y = x.clamp_(-centre, centre).add_(centre), y.clamp_(-centre, centre).add_(centre)
+        sources = (y * side + x).long().add_(rows[:, None, None] * side**2)
+        pixels = self.images.view(-1, 3).index_select(0, sources.flatten())
+        inside = outside.logical_not_().flatten().to(torch.uint8)
+        return pixels.mul_(torch.stack([inside] * 3, 1)).view(-1, side, side, 3)
+
+
+@lru_cache(maxsize=3)
+def open_feed(data: Path, augmentation: Augmentation, engine: Engine) -> Feed:
+    if augmentation.crop:  # Loaded by name, so that runs on small images do not depend on it.
+        return plugins.load("training", "photo_feed").open_feed(data, augmentation, engine)
+    return TensorFeed(files.load(data, "images"), augmentation, engine.device)

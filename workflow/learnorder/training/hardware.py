@@ -1,0 +1,100 @@
+"""Finding, claiming and describing the device."""
+
+import ctypes
+import importlib.metadata
+import os
+import platform
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+
+from learnorder import __version__
+from learnorder.errors import UserError
+from learnorder.progress import log
+from learnorder.training.spec import Machine
+
+
+@contextmanager
+def claimed(machine: Machine) -> Iterator[torch.device]:
+    """Hold a device for the length of a job."""
+    if machine.device == "cuda" and not torch.cuda.is_available():
+        raise UserError("device is 'cuda', but PyTorch finds no GPU here. Set device=cpu.")
+    if machine.device == "cpu" or not torch.cuda.is_available():
+        yield torch.device("cpu")
+        return
+    gpus = [str(torch.cuda.get_device_properties(i).uuid) for i in range(torch.cuda.device_count())]
+    with free_slot(gpus, machine.jobs_per_gpu, Path(tempfile.gettempdir())) as index:
+        torch.cuda.set_device(index)
+        yield torch.device("cuda", index)
+
+
+@contextmanager
+def free_slot(gpus: list[str], per_gpu: int, folder: Path) -> Iterator[int]:
+    """Lock a slot and yield its GPU's index. Every GPU gets one job before any gets a second."""
+    waiting = False
+    while True:
+        for slot in range(per_gpu):
+            for index, gpu in enumerate(gpus):
+                lock = FileLock(folder / f"learnorder-{os.getuid()}-{gpu}-{slot}.lock")
+                try:
+                    lock.acquire(blocking=False)
+                except Timeout:
+                    continue
+                try:
+                    yield index
+                finally:
+                    lock.release()
+                return
+        if not waiting:
+            log.info("Waiting for a free GPU. jobs_per_gpu lets several jobs share one.")
+        waiting = True
+        time.sleep(1)
+
+
+def has_native_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device) >= (8, 0)
+    # oneDNN also claims support where it only emulates bfloat16, more slowly than float32.
+    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+
+
+def can_compile(device: torch.device) -> bool:
+    has_compiler = shutil.which(os.environ.get("CXX", "g++")) is not None
+    if device.type == "cuda":
+        return has_compiler and torch.cuda.get_device_capability(device) >= (7, 5)
+    return has_compiler
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each step's activations to the kernel, only to fault them in."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 2**31 - 1)
+        libc.mallopt(mmap_threshold, 2**30)
+
+
+def device_name(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
+    name = model[1] if model else platform.machine()
+    return f"{name} ({torch.backends.cpu.get_cpu_capability()})"
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: importlib.metadata.version(name) for name in ("numpy", "torchvision")}
+    return {
+        "learnorder": __version__,
+        "python": platform.python_version(),
+        "torch": str(torch.__version__),
+        **libraries,
+    }

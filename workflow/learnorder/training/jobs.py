@@ -1,0 +1,50 @@
+"""A training job: claim a device, and finish each of its runs in turn."""
+
+import signal
+from pathlib import Path
+
+import torch
+
+from learnorder.errors import UserError
+from learnorder.files import write_json
+from learnorder.training import engine, hardware
+from learnorder.training.run import execute
+from learnorder.training.spec import Machine, Run, Strict
+
+
+class Assignment(Strict):
+    spec: Run
+    output: Path
+    code: str
+
+
+def main(runs: list[Assignment], receipt: Path, machine: Machine) -> None:
+    with hardware.claimed(machine) as device:
+        for run in runs:
+            if run.output.exists():
+                continue
+            ready = engine.start(device, machine, run.spec.precision, run.spec.deterministic)
+            try:
+                terminated = execute(run.spec, run.output, run.code, ready)
+            except RuntimeError as error:
+                if isinstance(error, torch.OutOfMemoryError) or "can't allocate" in str(error):
+                    raise UserError(_out_of_memory(run, machine)) from None
+                raise
+            if terminated:
+                raise SystemExit(128 + signal.SIGTERM)
+    write_json(receipt, {"runs": [str(run.output) for run in runs]})
+
+
+def _out_of_memory(run: Assignment, machine: Machine) -> str:
+    remedies = []
+    if machine.jobs_per_gpu > 1:
+        remedies.append(f"lower jobs_per_gpu (now {machine.jobs_per_gpu})")
+    if run.spec.precision == "float32":
+        remedies.append("set precision=auto")
+    remedies.append(
+        f"lower the study's batch_size or batch_sizes (now {run.spec.recipe.batch_size}), "
+        "which makes it another experiment"
+    )
+    return f"{run.output.parent.name} ran out of memory. Use a larger device, or " + ", or ".join(
+        remedies
+    )

@@ -1,0 +1,101 @@
+"""The training loop. The network, the objective, the order and the schedule are passed in."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from learnorder.training import schedule
+from learnorder.training.engine import Engine
+from learnorder.training.feed import Feed
+from learnorder.training.model import training_operations
+from learnorder.training.spec import Recipe
+
+
+class Learner:
+    """A model, its optimiser, and how far they have come."""
+
+    def __init__(
+        self,
+        model: nn.Module,
+        loss: nn.Module,
+        recipe: Recipe,
+        feed: Feed,
+        examples: int,
+        engine: Engine,
+    ) -> None:
+        self.recipe, self.feed, self.engine = recipe, feed, engine
+        self.batches = schedule.batches(examples, recipe.batch_size)
+        operations = training_operations(model, feed.side) * examples * recipe.epochs
+        self.model = model.to(engine.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.loss = loss.to(engine.device)
+        self.compiled = engine.compile(self.model) if engine.compiles(operations) else None
+        self.optimiser = _optimiser(self.model, recipe)
+        self.scaler = torch.GradScaler(engine.device.type, enabled=engine.dtype == torch.float16)
+        self.step = 0
+        self.losses = torch.zeros(recipe.epochs, device=engine.device)
+
+    @property
+    def epoch(self) -> int:
+        """The number of finished epochs."""
+        return self.step // len(self.batches)
+
+    def learn(
+        self, rows: np.ndarray, visits: np.ndarray, targets: np.ndarray, seed: int
+    ) -> Iterator[None]:
+        """Take what remains of the epoch's steps on `rows`, and pause after each.
+
+        Nothing in a step reads a value back from the device.
+        """
+        epoch, start = divmod(self.step, len(self.batches))
+        remaining = self.batches[start:]
+        wanted = torch.from_numpy(targets[rows]).to(self.engine.device)
+        self.model.train()
+        fed = self.feed.augmented(rows, visits, seed, remaining)
+        for batch, images in zip(remaining, fed, strict=True):
+            rate = schedule.rate(self.recipe, self.step, len(self.batches))
+            self.optimiser.param_groups[0]["lr"] = rate
+            self.optimiser.zero_grad()
+            # The last, short batch is not worth a compilation of its own.
+            compiled = self.compiled if len(images) == self.recipe.batch_size else None
+            with self.engine.autocast():
+                outputs = (compiled or self.model)(images)
+            loss = self.loss(outputs, wanted[batch])
+            self.scaler.scale(loss).backward()
+            self.scaler.step(self.optimiser)
+            self.scaler.update()
+            self.losses[epoch].add_(loss.detach(), alpha=len(images) / len(rows))
+            self.step += 1
+            yield
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            "model": self.model.state_dict(),
+            "optimiser": self.optimiser.state_dict(),
+            "scaler": self.scaler.state_dict(),
+            "step": self.step,
+            "losses": self.losses,
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.model.load_state_dict(state["model"])
+        self.optimiser.load_state_dict(state["optimiser"])
+        if state["scaler"]:
+            self.scaler.load_state_dict(state["scaler"])
+        self.step = state["step"]
+        self.losses.copy_(state["losses"])
+
+
+def _optimiser(model: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    shared: dict[str, Any] = {"lr": recipe.lr, "weight_decay": recipe.weight_decay, "fused": True}
+    if recipe.optimizer != "sgd":
+        kind = torch.optim.AdamW if recipe.optimizer == "adamw" else torch.optim.Adam
+        return kind(model.parameters(), **shared)
+    sgd = torch.optim.SGD(model.parameters(), momentum=recipe.momentum, **shared)
+    if recipe.momentum:
+        # Fused SGD leaves these uninitialised if float16 overflows in the very first step.
+        for parameter in model.parameters():
+            sgd.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
+    return sgd

@@ -1,0 +1,50 @@
+"""A network's body with a linear head."""
+
+import torch
+from torch import Tensor, nn
+
+from learnorder import plugins
+from learnorder.streams import stream
+from learnorder.training.spec import Network
+
+
+class Model(nn.Module):
+    def __init__(self, body: nn.Module, channels: int, outputs: int) -> None:
+        super().__init__()
+        self.body, self.head = body, nn.Linear(channels, outputs)
+
+    def forward(self, images: Tensor) -> Tensor:
+        maps = self.body(images)
+        # Unlike the adaptive pool, this one keeps its gradient channels-last.
+        features = nn.functional.avg_pool2d(maps, maps.shape[-2:]).flatten(1)
+        # Sixteen-bit outputs would tie, and ties blur every ranking metric.
+        with torch.autocast(images.device.type, enabled=False):
+            return self.head(features.float())
+
+
+def build(network: Network, side: int, outputs: int, seed: int, pretrained: str | None) -> Model:
+    """Initialise on the CPU, so that a seed gives the same weights on every device."""
+    plugin = plugins.load("networks", network.name)
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(int(stream(seed, "initialisation").integers(2**63)))
+        model = Model(*plugin.body(side, network.width), outputs)
+    if pretrained:
+        plugin.load_pretrained(model.body, pretrained)
+    return model
+
+
+def training_operations(model: nn.Module, side: int) -> int:
+    """Floating-point operations in the convolutions of one image's forward and backward pass."""
+    counts: list[int] = []
+    hooks = [
+        layer.register_forward_hook(
+            lambda conv, _, output: counts.append(output.numel() * conv.weight[0].numel())
+        )
+        for layer in model.modules()
+        if isinstance(layer, nn.Conv2d)
+    ]
+    with torch.no_grad():
+        model.eval()(torch.zeros(1, 3, side, side))
+    for hook in hooks:
+        hook.remove()
+    return 6 * sum(counts)

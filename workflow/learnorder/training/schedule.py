@@ -1,0 +1,28 @@
+"""Batches within an epoch, and the learning rate of each step."""
+
+import math
+from itertools import pairwise
+
+from learnorder.training.spec import Recipe
+
+
+def batches(examples: int, size: int) -> list[slice]:
+    """Keep the last short batch. A single example joins the one before: it has no statistics."""
+    edges = [*range(0, max(examples - 1, 1), size), examples]
+    return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def rate(recipe: Recipe, step: int, steps_per_epoch: int) -> float:
+    """The learning rate of a step, counted from 0."""
+    warmup = round(recipe.warmup_epochs * steps_per_epoch)
+    if step < warmup:
+        return recipe.lr * (step + 1) / warmup
+    done = (step - warmup) / (recipe.epochs * steps_per_epoch - warmup)
+    passed = sum(step >= epoch * steps_per_epoch for epoch in recipe.milestones)
+    factor = {
+        "constant": 1.0,
+        "steps": recipe.decay**passed,
+        "linear": 1 - done,
+        "cosine": (1 + math.cos(math.pi * done)) / 2,
+    }
+    return recipe.lr * factor[recipe.schedule]

@@ -1,0 +1,41 @@
+# Real CIFAR and its published C-scores, with narrow networks, on two cores.
+resources: { threads: 1, mem_mb: 3000, minutes: 60 }
+
+cscore:
+  seeds: 3
+  network: { name: small }
+  recipe: # chosen on the validation rows: see docs/methods.md
+    optimizer: adamw
+    lr: 0.004
+    momentum: 0
+    weight_decay: 0.05
+    epochs: 6
+    schedule: linear
+    milestones: []
+    decay: 1
+  eval_every: 1
+
+estimator:
+  network: { name: small }
+  recipe: { epochs: 10 }
+
+ordering:
+  dataset: cifar100
+  rows: 10000
+  models:
+    - { name: narrow_resnet, batch_sizes: [64, 128] }
+    - { name: narrow_densenet, batch_sizes: [24, 49] }
+  augmentation: { crop: null, pad: 4, flip: true }
+
+predictors:
+  held_out:
+    network: { name: small }
+    recipe: { epochs: 8 }
+    augmentation: { pad: 2 }
+
+curriculum:
+  steps: 625
+  network: { name: small }
+
+order_study:
+  network: { name: small }

@@ -1,0 +1,57 @@
+# scikit-learn's digits: no download, a few minutes, and no reproduction of either paper.
+resources: { threads: 1, mem_mb: 2000, minutes: 15 }
+
+cscore:
+  source: digits0to5
+  unseen: digits6to9
+  scores: estimated
+  seeds: 3
+  network: { name: small, width: 8 }
+  recipe:
+    optimizer: adamw
+    lr: 0.01
+    momentum: 0
+    weight_decay: 0.05
+    batch_size: 64
+    epochs: 12
+    schedule: linear
+    milestones: []
+    decay: 1
+  augmentation: &none { pad: 0, flip: false, rotate: 0 }
+  eval_every: 1
+
+estimator:
+  ratios: [0.1, 0.3, 0.5, 0.7]
+  repeats: 6
+  models_per_job: 32
+  network: { name: small, width: 8 }
+  recipe: { lr: 0.01, batch_size: 64, epochs: 4 }
+  augmentation: *none
+
+ordering:
+  dataset: digits
+  models:
+    - { name: narrow_resnet, width: 8, batch_sizes: [32, 64] }
+    - { name: narrow_densenet, width: 8, batch_sizes: [24, 48] }
+  seeds: 3
+  augmentation: { crop: null, flip: false }
+
+predictors:
+  backbones:
+    pixels: { size: 8 }
+    resnet18: { size: 32 }
+    dinov2: { size: 28 }
+  held_out:
+    network: { name: small, width: 8 }
+    recipe: { lr: 0.01, batch_size: 64, epochs: 4 }
+    augmentation: *none
+
+curriculum:
+  steps: 40
+  network: { name: small, width: 8 }
+  recipe: { batch_size: 32 }
+  augmentation: *none
+
+order_study:
+  network: { name: small, width: 8 }
+  batch_size: 32
