@@ -54,10 +54,13 @@ def save(
     compress: bool = False,
 ) -> None:
     """Write an `.npz` file whose `record` entry is JSON, with the format version in it."""
-    text = json.dumps({"format": FORMAT, **(record or {})})
     write = np.savez_compressed if compress else np.savez
     with atomic(path) as scratch, scratch.open("wb") as file:
-        write(file, record=np.frombuffer(text.encode(), np.uint8), **arrays)
+        write(file, record=encode_record(record or {}), **arrays)
+
+
+def encode_record(record: Mapping[str, Any]) -> np.ndarray:
+    return np.frombuffer(json.dumps({"format": FORMAT, **record}).encode(), np.uint8)
 
 
 def load_record(path: Path) -> dict[str, Any]:

@@ -6,13 +6,15 @@ cscore:
   network: { name: small }
   recipe: # chosen on the validation rows: see docs/methods.md
     optimizer: adamw
-    lr: 0.004
+    lr: 0.002
     momentum: 0
     weight_decay: 0.05
-    epochs: 6
+    batch_size: 128
+    epochs: 9
     schedule: linear
     milestones: []
     decay: 1
+  augmentation: { pad: 0, rotate: 0 }
   eval_every: 1
 
 estimator:

@@ -35,7 +35,7 @@ def main(url: str, retries: int, output: Path, md5: str | None = None) -> None:
                 check(scratch, md5)
             return
         except requests.HTTPError as error:
-            cause = f"the server answered {error.response.status_code}"
+            cause = str(error)
         except requests.RequestException:
             cause = "there is no connection, or it broke off"
         except UserError as error:

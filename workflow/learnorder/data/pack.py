@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 import zipfile
 from pathlib import Path
 
@@ -42,22 +41,22 @@ def main(
 ) -> None:
     names = np.array_split(files.load(index, "names"), shards)[shard]
     progress, sha, sizes = Progress(output.parent.name, len(names), "image"), hashlib.sha256(), []
-    with files.atomic(output) as scratch, scratch.open("wb") as raw:
-        with zipfile.ZipFile(raw, "w") as archive:
-            with archive.open("jpegs", "w", force_zip64=True) as member:
-                start = raw.tell()
-                for name in names:
-                    jpeg = _read(root / name.decode(), short_side, quality)
-                    sha.update(jpeg)
-                    sizes.append(member.write(jpeg))
-                    progress.update(len(sizes))
-            record = json.dumps({"format": files.FORMAT, "fingerprint": sha.hexdigest()})
-            for key, array in {
-                "offsets": np.cumsum([start, *sizes]),
-                "record": np.frombuffer(record.encode(), np.uint8),
-            }.items():
-                with archive.open(f"{key}.npy", "w") as member:
-                    np.save(member, array)
+    with (
+        files.atomic(output) as scratch,
+        scratch.open("wb") as raw,
+        zipfile.ZipFile(raw, "w") as archive,
+    ):
+        with archive.open("jpegs", "w", force_zip64=True) as member:
+            start = raw.tell()
+            for name in names:
+                jpeg = _read(root / name.decode(), short_side, quality)
+                sha.update(jpeg)
+                sizes.append(member.write(jpeg))
+                progress.update(len(sizes))
+        with archive.open("offsets.npy", "w") as member:
+            np.save(member, np.cumsum([start, *sizes]))
+        with archive.open("record.npy", "w") as member:
+            np.save(member, files.encode_record({"fingerprint": sha.hexdigest()}))
 
 
 def _read(path: Path, short_side: int | None, quality: int) -> bytes:

@@ -79,6 +79,8 @@ def _essence(node: Any) -> Any:
         return [_essence(item) for item in node if not _is_prose(item)]
     if isinstance(node, ast.Raise):
         return "raise"
+    if isinstance(node, ast.AnnAssign) and node.value:
+        return _essence(ast.Assign([node.target], node.value))
     if isinstance(node, ast.JoinedStr):  # Python 3.12 pads f-strings with empty parts.
         return [_essence(part) for part in node.values if getattr(part, "value", None) != ""]
     if not isinstance(node, ast.AST):
@@ -86,7 +88,7 @@ def _essence(node: Any) -> Any:
     fields = {
         name: _essence(value)
         for name, value in ast.iter_fields(node)
-        if name not in ("annotation", "returns", "kind") and value not in (None, [])
+        if name not in ("annotation", "returns", "kind", "type_comment") and value not in (None, [])
     }
     return [type(node).__name__, fields]
 

@@ -8,6 +8,7 @@ old one again.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -146,3 +147,10 @@ def encode(value: Any, portable: bool = False) -> Any:
     if isinstance(value, list | tuple):
         return [encode(item, portable) for item in value]
     return str(value) if isinstance(value, Path) else value
+
+
+@cache
+def ancestry(step: Step) -> tuple[Step, ...]:
+    """The step and all that it depends on, each after its own inputs."""
+    parents = [item for item in walk(step.arguments) if isinstance(item, Step)]
+    return (*dict.fromkeys(item for parent in parents for item in ancestry(parent)), step)

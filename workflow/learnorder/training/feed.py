@@ -67,7 +67,6 @@ class TensorFeed:
         self, rows: np.ndarray, visits: np.ndarray, seed: int, batches: Sequence[slice]
     ) -> Iterator[Tensor]:
         draws = draw(self.augmentation, seed, rows, visits)
-        # The host computes these once, since a vectorised sine may round by position.
         radians = np.deg2rad(draws[:, 3].astype(np.float64))
         moves = np.column_stack([draws[:, :3], np.cos(radians), np.sin(radians)])
         moves_here = torch.from_numpy(moves.astype(np.float32)).to(self.device)

@@ -45,6 +45,5 @@ def _out_of_memory(run: Assignment, machine: Machine) -> str:
         f"lower the study's batch_size or batch_sizes (now {run.spec.recipe.batch_size}), "
         "which makes it another experiment"
     )
-    return f"{run.output.parent.name} ran out of memory. Use a larger device, or " + ", or ".join(
-        remedies
-    )
+    advice = ", or ".join(["Use a larger device", *remedies])
+    return f"{run.output.parent.name} ran out of memory. {advice}."

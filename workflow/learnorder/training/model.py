@@ -27,7 +27,8 @@ def build(network: Network, side: int, outputs: int, seed: int, pretrained: str 
     plugin = plugins.load("networks", network.name)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(int(stream(seed, "initialisation").integers(2**63)))
-        model = Model(*plugin.body(side, network.width), outputs)
+        body, channels = plugin.body(side, network.width)
+        model = Model(body, channels, outputs)
     if pretrained:
         plugin.load_pretrained(model.body, pretrained)
     return model

@@ -97,7 +97,7 @@ class Training:
         self, network: nn.Module, pause: Callable[[], None], sample: int | None = None
     ) -> files.Arrays:
         """Predict every test set, or a sample of each that is the same in all runs."""
-        arrays = {}
+        arrays: files.Arrays = {}
         for name, test in self.tests.items():
             rows = stream(0, "curves").permutation(test.rows)[:sample] if sample else test.rows
             feed, size = self.feed(test), self.run.recipe.batch_size
@@ -135,7 +135,7 @@ def execute(run: Run, output: Path, code: str, engine: Engine) -> bool:
     """Finish the run and write it to `output`. Return whether SIGTERM arrived meanwhile."""
     training = Training(run, engine)
     learner, name = training.learner, output.parent.name
-    record = {
+    record: dict[str, Any] = {
         "settings": run.model_dump(mode="json", exclude_defaults=True),
         "fingerprints": training.fingerprints(),
         "code": code,

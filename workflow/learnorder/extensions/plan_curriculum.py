@@ -1,0 +1,58 @@
+"""Do predicted scores make useful curricula? The unseen task, with a fixed budget of steps."""
+
+from itertools import product
+from typing import Any
+
+from learnorder.cscore import plan as cscore
+from learnorder.extensions.plan_predictors import prediction
+from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.shared import CLASSES, run_fields
+
+
+def runs(data: Catalogue) -> list[dict[str, Any]]:
+    study, dataset = data.settings.curriculum, data.settings.cscore.unseen
+    images, split, planned = data.images(dataset, "train"), data.split(dataset), []
+    first_bpr = data.settings.cscore.model_copy(update={"methods": ["bpr"], "seeds": 1})
+    bpr = cscore.runs(data, first_bpr)[0]["run"]
+    for noise, seed in product(study.noise, range(study.seeds)):
+        labels = data.plan.step(
+            "data.noise", "data/labels", dataset, data=images, split=split, share=noise
+        )
+        ours = prediction(data, study.predictor, dataset, {"split": split, "targets": labels})
+        arms: dict[str, dict[str, Any]] = {
+            "shuffled": {"first_share": 1},
+            "random-pool": {},
+            "easy-bpr": {"run": bpr, "dataset": dataset},
+            "easy-predictor": {"prediction": ours},
+            "easy-oracle": {"published": cscore.scores(data, dataset)},
+            "hard-predictor": {"prediction": ours, "hard_first": True},
+        }
+        pacing = {"first_share": study.first_share, "growth_share": study.growth_share}
+        trained = []
+        for arm, ranking in arms.items():
+            name = f"{arm}-noise{noise:g}-seed{seed}"
+            order = data.plan.step(
+                "extensions.curriculum_order",
+                "data/curricula",
+                name,
+                split=split,
+                targets=labels,
+                seed=seed,
+                length=study.steps * study.recipe.batch_size,
+                **pacing | ranking,
+            )
+            run = data.plan.run(
+                "curriculum",
+                name,
+                seed=seed,
+                objective=CLASSES,
+                order=order,
+                train={"data": images, "split": split, "part": "train", "targets": labels},
+                tests={"test": {"data": images, "split": split, "part": "test"}},
+                **run_fields(data, study),
+            )
+            trained.append(run)
+            planned.append({"keys": {"noise": noise, "arm": arm, "seed": seed}, "run": run})
+        # The arms of a seed are compared with each other, so one machine trains them.
+        data.plan.train("curriculum", f"noise{noise:g}-seed{seed}", trained, None)
+    return planned
