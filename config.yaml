@@ -13,6 +13,7 @@ decode: auto
 jobs_per_gpu: 1
 checkpoint_minutes: 5
 keep_old_runs: false
+runs_from: results # where `snakemake add_reference` looks for runs
 
 # What one training job asks for.
 resources: { threads: 8, mem_mb: 24000, minutes: 720 }
@@ -111,10 +112,39 @@ predictors:
     neighbours-dinov2-5: { kind: neighbours, space: dinov2, k: 5 }
     neighbours-dinov2-50: { kind: neighbours, space: dinov2, k: 50 }
     neighbours-dinov2-200: { kind: neighbours, space: dinov2, k: 200 }
+    ridge-resnet18: { kind: ridge, space: resnet18 }
+    ridge-dinov2: { kind: ridge, space: dinov2 }
+    discriminant-pixels: { kind: discriminant, space: pixels }
+    discriminant-resnet18: { kind: discriminant, space: resnet18 }
+    discriminant-dinov2: { kind: discriminant, space: dinov2 }
     held-out: { kind: held_out }
+    neighbours-average: { kind: average, of: [neighbours-resnet18-50, neighbours-dinov2-50] }
+    frozen-weighted:
+      kind: weighted
+      of:
+        - neighbours-pixels-5
+        - neighbours-pixels-50
+        - neighbours-resnet18-5
+        - neighbours-resnet18-50
+        - neighbours-dinov2-5
+        - neighbours-dinov2-50
+        - discriminant-pixels
+        - discriminant-resnet18
+        - discriminant-dinov2
+    combined-average: { kind: average, of: [held-out, neighbours-average] }
+    combined-weighted:
+      kind: weighted
+      of: &with_training
+        - held-out
+        - neighbours-pixels-5
+        - neighbours-resnet18-5
+        - neighbours-dinov2-5
+        - discriminant-resnet18
+        - discriminant-dinov2
+    combined-trees: { kind: trees, of: *with_training }
 
 curriculum:
-  predictor: held-out
+  predictor: combined-weighted
   noise: [0, 0.2]
   seeds: 5
   steps: 2000

@@ -1,7 +1,6 @@
-"""Run one job: `python -m learnorder.job MODULE JSON [JSON ...] [--log FILE]`.
+"""Run one job: `python -m learnorder.job MODULE ARGUMENTS.json [--log FILE]`.
 
-The JSON objects, merged, are the arguments of the module's `main`. They are converted to the types
-that it declares.
+The file holds the arguments of the module's `main`. They are converted to the types it declares.
 """
 
 import argparse
@@ -17,8 +16,10 @@ from typing import Any
 
 from pydantic import validate_call
 
-from learnorder.errors import UserError
+from learnorder.errors import UserError, cannot_write
 from learnorder.progress import log
+
+UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 def call(module: str, arguments: Mapping[str, Any]) -> None:
@@ -29,23 +30,22 @@ def call(module: str, arguments: Mapping[str, Any]) -> None:
 def reported(log_file: Path | None = None) -> Iterator[None]:
     """Log to the terminal and to `log_file`, and end on a user's fault with one message."""
     logging.raiseExceptions = False  # A full disk is reported once, below.
+    terminal = logging.StreamHandler()
     log.setLevel(logging.INFO)
-    log.propagate = False
-    log.handlers = [logging.StreamHandler()]
+    log.propagate, log.handlers = False, [terminal]
     try:
         if log_file:
             log_file.parent.mkdir(parents=True, exist_ok=True)
             log.addHandler(logging.FileHandler(log_file, encoding="utf-8"))
         yield
     except UserError as error:
+        if log_file:  # The workflow shows it last, where it is not buried in Snakemake's report.
+            log.removeHandler(terminal)
         log.error("Error: %s", error)
         sys.exit(1)
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            log.error(
-                "Error: the disk is full. Finished runs and checkpoints are intact. "
-                "Free some space, then give the same command again."
-            )
+        if isinstance(error, OSError) and error.errno in UNWRITABLE:
+            log.error("Error: %s", cannot_write(error))
         else:
             log.exception("The job failed.")
         sys.exit(1)
@@ -54,11 +54,11 @@ def reported(log_file: Path | None = None) -> Iterator[None]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("module")
-    parser.add_argument("arguments", nargs="+", type=json.loads)
+    parser.add_argument("arguments", type=Path)
     parser.add_argument("--log", type=Path)
     args = parser.parse_args()
     with reported(args.log):
-        call(args.module, {key: value for part in args.arguments for key, value in part.items()})
+        call(args.module, json.loads(args.arguments.read_bytes()))
 
 
 if __name__ == "__main__":

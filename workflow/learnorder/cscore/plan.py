@@ -39,7 +39,8 @@ def examples(data: Catalogue) -> tuple[dict[str, Any], dict[str, dict[str, Any]]
         "targets": scores(data, study.source),
     }
     if study.evaluate_on == "validation":
-        return source | {"part": "fit"}, {study.source: source | {"part": "validation"}}
+        held_out = source | {"part": "validation"}
+        return source | {"part": "fit"}, {f"{study.source}-validation": held_out}
     unseen = {"data": data.images(study.unseen, "train")}
     return source | {"part": "train"}, {
         study.source: source | {"part": "test"},
@@ -67,3 +68,11 @@ def runs(data: Catalogue, study: CScore) -> list[dict[str, Any]]:
             data.plan.train("cscore", run.name, [run], None)
             planned.append({"keys": {"setting": method, "seed": seed}, "run": run})
     return planned
+
+
+def truth(data: Catalogue) -> dict[str, dict[str, Step]]:
+    """The labels and scores against which each test set is measured."""
+    return {
+        name: {"data": test["data"], "scores": scores(data, name.removesuffix("-validation"))}
+        for name, test in examples(data)[1].items()
+    }

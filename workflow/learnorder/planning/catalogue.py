@@ -1,5 +1,6 @@
 """Where each data set and its published scores come from, and the steps that prepare them."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -150,7 +151,8 @@ class Catalogue:
         """A model counts by its name or, in a folder, by its content."""
         folder = Path(model).expanduser()
         if not folder.is_dir():
-            return Source(model, model)
+            named = re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", model)
+            return Source(model, model, [DOWNLOADS / "models" / f"{model}.json"] if named else [])
         paths = sorted(path for path in folder.iterdir() if path.is_file())
         content = remembered("model", paths, lambda: [files.file_digest(path) for path in paths])
         return Source(str(folder), files.digest(content))

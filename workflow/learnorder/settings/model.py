@@ -234,6 +234,7 @@ class Settings(Machine):
     precision: Precision
     deterministic: bool
     keep_old_runs: bool
+    runs_from: Folder
     resources: Resources
     slurm: Slurm
     download: Download

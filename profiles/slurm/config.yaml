@@ -1,0 +1,10 @@
+# The account, the partition and the GPU type are under `slurm:` in config.yaml.
+# What a job asks for is under `resources:` there, and in workflow/scales/.
+executor: slurm
+jobs: 100
+local-cores: 2
+scheduler: greedy
+latency-wait: 60
+rerun-incomplete: true
+# A job that was preempted or ran out of time is submitted again, and resumes from its checkpoint.
+retries: 5

@@ -1,0 +1,11 @@
+"""Load a pretrained model once, so that it is in the cache when a job with no network needs it."""
+
+from pathlib import Path
+
+from learnorder.files import write_json
+from learnorder.training.pretrained import load_model
+
+
+def main(model: str, output: Path) -> None:
+    load_model(model)
+    write_json(output, {"model": model})

@@ -1,0 +1,32 @@
+"""How far accuracy moves with the fold, with the seed, and with their interaction."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from learnorder.reporting import provenance as origin
+from learnorder.reporting.tables import read_csv, write_table
+from learnorder.stats.variance import components, table_of
+
+CAPTION = (
+    "Standard deviations of accuracy@1, in points, with 95% intervals. 'order' is the whole effect "
+    "of order within a seed: the fold's, which carries across seeds, and the interaction's, which "
+    "does not. 'carried' is the fold's share of that variance."
+)
+
+
+def split(metrics: pd.DataFrame, by: str) -> pd.DataFrame:
+    rows = []
+    for name, runs in metrics.groupby(by, sort=False):
+        table = 100 * table_of(runs, "acc1")
+        row = {by: name, "acc1": 100 * runs["acc1"].mean(), "n": table.size}
+        for part, interval in components(table).items():
+            row |= dict(zip([part, f"{part}_low", f"{part}_high"], interval, strict=True))
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def main(metrics: Path, provenance: Path, table: Path) -> None:
+    about, runs = origin.read(provenance)
+    caption = f"{CAPTION} {origin.scope(about)}{origin.divergence(runs)}"
+    write_table(table, split(read_csv(metrics), "setting"), caption)

@@ -1,0 +1,47 @@
+"""What the workflow tells the user before and after the jobs."""
+
+from learnorder.planning.experiments import Experiments
+from learnorder.planning.steps import RESULTS, Step, walk
+from learnorder.settings.model import Settings
+
+
+def banner(work: Experiments) -> str:
+    parts = []
+    for name in ("cscore", "ordering"):
+        runs = [entry["run"] for entry in work.all[name].runs]
+        jobs = {work.plan.job_of[run] for run in runs}
+        done = sum(run.path.exists() for run in runs)
+        parts.append(f"{len(runs)} {name} runs in {len(jobs)} jobs ({done} runs finished)")
+    lines = [f"Scale {work.settings.scale}: {', '.join(parts)}."]
+    runs = list(work.plan.job_of)
+    if outdated := sum(
+        not run.path.exists() and any(run.path.parent.glob("*.npz")) for run in runs
+    ):
+        lines.append(
+            f"{outdated} runs exist only as older code made them, and will be trained again when "
+            "needed. To keep them, add keep_old_runs=true to --config."
+        )
+    return "\n".join(lines)
+
+
+def is_measured(work: Experiments, name: str) -> bool:
+    """Whether an extension's results can be had without running a network."""
+    call = work.predictors if name == "predictors" else work.all[name].measure
+    return all(item.path.exists() for item in walk(call.arguments) if isinstance(item, Step))
+
+
+def failures(since: float) -> list[str]:
+    """The messages of the jobs that have failed, each of them once."""
+    messages = []
+    for log in sorted((RESULTS / "logs").rglob("*.log")):
+        if log.stat().st_mtime >= since:
+            _, mark, message = f"\n{log.read_text('utf-8', 'replace')}".partition("\nError: ")
+            messages += [f"Error: {message.strip()}"] if mark else []
+    return list(dict.fromkeys(messages))
+
+
+def no_gpu(settings: Settings) -> str:
+    return (
+        f"a GPU is asked for (scale={settings.scale}, device=cuda), but this machine shows none. "
+        "Use a cluster with --workflow-profile slurm, or add device=cpu to --config."
+    )

@@ -1,0 +1,11 @@
+"""Copy a file atomically."""
+
+import shutil
+from pathlib import Path
+
+from learnorder.files import atomic
+
+
+def main(source: Path, output: Path) -> None:
+    with atomic(output) as scratch:
+        shutil.copyfile(source, scratch)

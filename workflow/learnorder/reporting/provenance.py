@@ -1,0 +1,82 @@
+"""What determined an experiment's runs, gathered into one file beside its measurements."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from learnorder import files
+from learnorder.training.spec import Strict
+
+
+class Entry(Strict):
+    """A run, and the cells that identify its rows in a table."""
+
+    keys: dict[str, Any]
+    run: Path
+    older_code: bool = False
+
+
+def scope(about: Mapping[str, Any]) -> str:
+    """The sentence that says what a table or figure shows."""
+    caveat = " A demonstration, not a reproduction." if about["scale"] == "demo" else ""
+    return f"Scale: {about['scale']}. Data: {' and '.join(about['datasets'].values())}.{caveat}"
+
+
+def describe(entry: Entry) -> dict[str, Any]:
+    record = files.load_record(entry.run)
+    kept = ("code", "fingerprints", "diverged", "seconds", "machines")
+    return {
+        "keys": entry.keys,
+        "name": entry.run.parent.name,
+        "older_code": entry.older_code,
+        **{key: record[key] for key in kept},
+    }
+
+
+def write(path: Path, about: Mapping[str, Any], runs: list[dict[str, Any]]) -> None:
+    """Each machine is listed once, and each run takes one line."""
+    used = (json.dumps(machine) for run in runs for machine in run["machines"])
+    machines = [json.loads(text) for text in dict.fromkeys(used)]
+    head = json.dumps({"format": files.FORMAT, **about, "machines": machines}, indent=1)
+    lines = [
+        json.dumps(run | {"machines": list(map(machines.index, run["machines"]))}) for run in runs
+    ]
+    listed = ",\n  ".join(lines)
+    files.write_text(path, f'{head[:-2]},\n "runs": [\n  {listed}\n ]\n}}\n')
+
+
+def read(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The inverse of `write`."""
+    about = files.read_json(path)
+    del about["format"]
+    machines, runs = about.pop("machines"), about.pop("runs")
+    return about, [run | {"machines": [machines[i] for i in run["machines"]]} for run in runs]
+
+
+def warnings(runs: list[dict[str, Any]]) -> list[str]:
+    """What a reader of a table built on these runs must be told."""
+    notes = []
+    if diverged := sum(run["diverged"] for run in runs):
+        notes.append(f"{diverged} of {len(runs)} runs diverged")
+    if older := sum(run["older_code"] for run in runs):
+        notes.append(f"{older} of {len(runs)} runs were made by older code")
+    return notes
+
+
+def divergence(runs: list[dict[str, Any]]) -> str:
+    """A sentence to append to a caption, if any run diverged."""
+    count = sum(run["diverged"] for run in runs)
+    return f" {count} of {len(runs)} runs diverged and are left out." if count else ""
+
+
+def mixed_seeds(runs: list[dict[str, Any]]) -> list[int]:
+    """The seeds whose runs did not all have the same hardware, threads and versions."""
+    machines: dict[int, set[str]] = {}
+    for run in runs:
+        machines.setdefault(run["keys"]["seed"], set()).update(map(json.dumps, run["machines"]))
+    return [seed for seed, used in machines.items() if len(used) > 1]
+
+
+def main(runs: list[Entry], about: dict[str, Any], data: Path, output: Path) -> None:
+    write(output, about | {"images": len(files.load(data, "labels"))}, list(map(describe, runs)))

@@ -1,0 +1,1 @@
+"""Metrics and statistics. Nothing here imports torch."""

@@ -1,0 +1,217 @@
+"""Settings, the plan, and the helpers that join rules to the library."""
+
+import json
+import shlex
+import time
+
+import learnorder
+from learnorder import bundle
+from learnorder.errors import UserError, cannot_write
+from learnorder.files import digest, write_text
+from learnorder.planning import reference, status
+from learnorder.planning.catalogue import MD5
+from learnorder.planning.experiments import Experiments
+from learnorder.planning.logic import logic
+from learnorder.planning.steps import encode
+from learnorder.training.gpus import visible_gpus
+
+try:
+    SETTINGS = bundle.settings(ROOT, config)
+    WORK = Experiments(SETTINGS)
+except UserError as error:
+    sys.exit(f"Error: {error}")
+except OSError as error:
+    sys.exit(f"Error: {error.filename or 'a file'} cannot be read or written: {error.strerror}.")
+
+PLAN = WORK.plan
+HERE = f"results/{SETTINGS.scale}"
+MACHINE = {"machine": encode(SETTINGS.machine)}
+LIBRARY = Path(learnorder.__file__).parent
+STARTED = time.time()
+
+if workflow.is_main_process:
+    logger.info(status.banner(WORK))
+
+
+wildcard_constraints:
+    root=r"results/(reference/)?(demo|cpu|gpu|paper)",
+    scale=r"demo|cpu|gpu|paper",
+    number=r"\d",
+
+
+onstart:
+    claim_gpus()
+
+
+onerror:
+    for message in status.failures(since=STARTED):
+        logger.error(message)
+
+
+def claim_gpus():
+    """Run as many GPU jobs at once as this machine has room for, or stop if it has no GPU."""
+    if workflow.local_exec and not workflow.touch and SETTINGS.device != "cpu":
+        if any(job.resources.get("gpu") for job in workflow.dag.needrun_jobs()):
+            if not visible_gpus():
+                sys.exit(f"Error: {status.no_gpu(SETTINGS)}")
+            workflow.register_resource("gpu", visible_gpus() * SETTINGS.jobs_per_gpu)
+
+
+def gpus(wildcards):
+    """With `device: auto`, a cluster is expected to have GPUs, and this machine is asked."""
+    if SETTINGS.device == "auto" and workflow.resource_settings.nodes is None:
+        return min(visible_gpus(), 1)
+    return int(SETTINGS.device != "cpu")
+
+
+def cluster(gpu):
+    """What SLURM needs to know, where the settings give it."""
+    slurm = SETTINGS.slurm
+    wanted = {"slurm_account": slurm.account, "slurm_partition": slurm.partition}
+    if gpu and SETTINGS.device != "cpu":
+        wanted["gpu_model"] = slurm.gpu_type
+    return {name: value for name, value in wanted.items() if value}
+
+
+def needs(arguments):
+    """The inputs of a job with these arguments.
+
+    A step's name already covers all that it reads, so its time stamp is ignored.
+    """
+    paths, jobs = PLAN.needs(arguments)
+    for job in jobs:
+        job.reconcile()
+    return [*(ancient(str(path)) for path in paths), *(str(job.path) for job in jobs)]
+
+
+def command(module, arguments):
+    """The plain command for a job. Its arguments go in a file, so no shell ever reads them."""
+    text = json.dumps(arguments)
+    path = Path("results/calls", f"{module}-{digest(text)}.json")
+    if not workflow.dryrun and not path.exists():
+        try:
+            write_text(path, text)
+        except OSError as error:
+            sys.exit(f"Error: {cannot_write(error)}")
+    in_conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+    python = "python" if in_conda else sys.executable
+    words = [f"PYTHONPATH={LIBRARY.parent}", python, "-m", "learnorder.job", module, path]
+    return shlex.join(["env", *map(str, words)])
+
+
+def planned(table, folder, suffix, wildcards):
+    return table[Path("results", folder, f"{wildcards.name}{suffix}")]
+
+
+def step_inputs(folder):
+    return lambda wildcards: needs(planned(PLAN.steps, f"data/{folder}", ".npz", wildcards).arguments)
+
+
+def step_command(**extra):
+    """For a rule whose output is a step: the plan knows the step by that path."""
+
+    def make(wildcards, output):
+        step = PLAN.steps[Path(output[0])]
+        return command(step.module, step.call() | extra)
+
+    return make
+
+
+def training_inputs(study):
+    def inputs(wildcards):
+        job = planned(PLAN.jobs, f"jobs/{study}", ".json", wildcards)
+        return [ancient(path) for path in needs([run.arguments for run in job.runs])]
+
+    return inputs
+
+
+def training_command(wildcards, output):
+    return command("training.jobs", PLAN.jobs[Path(output[0])].call() | MACHINE)
+
+
+def calling(module, **arguments):
+    """The params of a rule that calls `module.main`.
+
+    It receives `arguments`, and the rule's named inputs and outputs. An argument may be a function
+    of the wildcards. The rule reruns if the module's logic or an argument changes.
+    """
+
+    def given(wildcards):
+        return {k: v(wildcards) if callable(v) else v for k, v in arguments.items()}
+
+    def stamp(wildcards):
+        return digest([logic(module), encode(given(wildcards))])
+
+    def make(wildcards, input, output):
+        named = {k: v for files in (input, output) for k, v in files.items()}
+        return command(module, encode(given(wildcards) | named))
+
+    return {"stamp": stamp, "command": make}
+
+
+def reading(call):
+    return lambda wildcards: needs(call.arguments)
+
+
+def running(call):
+    return calling(call.module, **call.arguments)
+
+
+def writing(call, folder):
+    return {name: f"{HERE}/{folder}/{file}" for name, file in call.outputs.items()}
+
+
+def typeset(stem):
+    """The forms in which a table is written beside its CSV file."""
+    return [f"{stem}.md", f"{stem}.tex"]
+
+
+def figure(stem, category):
+    """The outputs of a figure. Snakemake's own report shows the PNG."""
+    return {"png": report(f"{stem}.png", category=category), "pdf": f"{stem}.pdf"}
+
+
+def number(wildcards):
+    return wildcards.number
+
+
+def available(root):
+    """The experiments measured under `root`. At the active scale, any can be."""
+    return reference.experiments(ROOT, root) if "reference" in root else reference.MEASUREMENTS
+
+
+def packaged(name):
+    """A data file of the library, as an argument: its content counts, and not its time stamp."""
+    return (LIBRARY / name).read_text(encoding="utf-8")
+
+
+def published(wildcards):
+    return packaged("reporting/published.csv")
+
+
+def template(wildcards):
+    return packaged("reporting/report.html.j2")
+
+
+def report_contents(wildcards):
+    """The papers' results, and the extensions that have been measured or are asked for too."""
+    root = wildcards.root
+    if "reference" in root:
+        return reference.contents(root, available(root))
+    asked = {str(target) for target in workflow.dag_settings.targets}
+    everything = asked & {"extensions", "claims"}
+    extensions = [
+        name
+        for name in reference.EXTENSIONS
+        if everything or name in asked or status.is_measured(WORK, name)
+    ]
+    return reference.contents(root, [*reference.PAPERS, *extensions])
+
+
+def reference_contents(wildcards):
+    targets = []
+    for root in reference.scales(ROOT):
+        for missing in reference.left_out(available(root)):
+            logger.info(f"{root}: left out, since it has no committed measurements: {missing}")
+        targets += [f"{root}/report.html", *reference.contents(root, available(root))]
+    return targets

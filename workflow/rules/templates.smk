@@ -1,0 +1,54 @@
+"""The three kinds of job. Every other rule takes one of them, and adds its files and its call."""
+
+
+rule light_job:
+    """Takes seconds, or needs the network: it runs on the submitting host."""
+    localrule: True
+    log:
+        "results/logs/light_job.log",
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=60,
+    params:
+        command="true",
+    shell:
+        "{params.command} --log {log:q}"
+
+
+rule cpu_job:
+    """Takes one core of a compute node."""
+    log:
+        "results/logs/cpu_job.log",
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        **cluster(gpu=False),
+        mem_mb=2000,
+        runtime=SETTINGS.resources.minutes,
+    params:
+        command="true",
+    shell:
+        "{params.command} --log {log:q}"
+
+
+rule device_job:
+    """Runs a network, on a GPU unless `device` says otherwise."""
+    log:
+        "results/logs/device_job.log",
+    conda:
+        "../../envs/environment.yaml"
+    threads: SETTINGS.resources.threads
+    resources:
+        **cluster(gpu=True),
+        gpu=gpus,
+        cpus_per_task=SETTINGS.resources.threads,
+        mem_mb=SETTINGS.resources.mem_mb,
+        runtime=SETTINGS.resources.minutes,
+    params:
+        command="true",
+    shell:
+        "exec {params.command} --log {log:q}"
