@@ -5,9 +5,11 @@ The file holds the arguments of the module's `main`. They are converted to the t
 
 import argparse
 import errno
+import gc
 import importlib
 import json
 import logging
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -57,8 +59,12 @@ def main() -> None:
     parser.add_argument("arguments", type=Path)
     parser.add_argument("--log", type=Path)
     args = parser.parse_args()
+    # Sweeping torch's objects as they are imported, and again at exit, would cost each job 2 s.
+    gc.set_threshold(500_000)
     with reported(args.log):
         call(args.module, json.loads(args.arguments.read_bytes()))
+    sys.stdout.flush()
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Settings, the plan, and the helpers that join rules to the library."""
 
 import json
+import os
 import shlex
 import time
 
@@ -95,8 +96,9 @@ def command(module, arguments):
             sys.exit(f"Error: {cannot_write(error)}")
     in_conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
     python = "python" if in_conda else sys.executable
-    words = [f"PYTHONPATH={LIBRARY.parent}", python, "-m", "learnorder.job", module, path]
-    return shlex.join(["env", *map(str, words)])
+    search = os.pathsep.join(filter(None, [str(LIBRARY.parent), os.getenv("PYTHONPATH")]))
+    job = [python, "-P", "-m", "learnorder.job", module, str(path)]
+    return shlex.join(["env", f"PYTHONPATH={search}", *job])
 
 
 def planned(table, folder, suffix, wildcards):

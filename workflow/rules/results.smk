@@ -74,9 +74,7 @@ rule reference:
 
 # Add the finished runs under `runs_from` to the reference of the active scale.
 use rule light_job as add_reference with:
-    input:
-        lambda wildcards: needs(WORK.data_behind(SETTINGS.runs_from)),
     log:
         "results/logs/add_reference.log",
     params:
-        command=lambda wildcards, input: command("reporting.add_reference", {"root": str(ROOT), "config": config}),
+        **calling("reporting.add_reference", root=ROOT, given=encode(SETTINGS)),

@@ -74,7 +74,7 @@ def main(
                 for path, record in zip(paths, records, strict=True)
                 if not record["diverged"]
             ]
-            listed.append((setting, pairs, False, np.mean([r["seconds"] for r in records])))
+            listed.append((setting, pairs, False, min(r["seconds"] for r in records)))
         for item in predictions:
             if item.dataset == dataset.removesuffix("-validation"):
                 pair = files.load(item.file, "score")[rows], scores[rows]

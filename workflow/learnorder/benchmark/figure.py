@@ -1,0 +1,28 @@
+"""The benchmark's rates, one panel for each case."""
+
+from pathlib import Path
+
+from learnorder.reporting import style
+from learnorder.reporting.tables import read_csv
+
+
+def main(details: Path, png: Path, pdf: Path) -> None:
+    rows = read_csv(details)
+    cases = rows.groupby("case", sort=False)
+    figure = style.canvas(0.4 + 0.6 * cases.ngroups + 0.2 * len(rows))
+    panels = figure.subplots(cases.ngroups, squeeze=False, height_ratios=list(cases.size()))[:, 0]
+    for axes, (case, own) in zip(panels, cases, strict=True):
+        colours = [
+            style.GREY if loop.startswith("stock") else style.COLOURS[0] for loop in own["loop"]
+        ]
+        axes.barh(own["loop"], own["rate"], 0.7, color=colours)
+        axes.hlines(own["loop"], own["slowest"], own["fastest"], "black", linewidth=1)
+        ends = own["fastest"].fillna(own["rate"])
+        for place, (rate, end) in enumerate(zip(own["rate"], ends, strict=True)):
+            axes.text(end, place, f" {rate:,.0f}", va="center")
+        axes.set_title(str(case), loc="left")
+        axes.set_xlim(0, 1.12 * ends.max())
+        axes.invert_yaxis()
+    panels[-1].set_xlabel("Images a second")
+    note = f"Generated images on {rows['device'].iloc[0]}. Bars are medians; lines span the rounds."
+    style.save(figure, note, png, pdf)

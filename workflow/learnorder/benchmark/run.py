@@ -1,0 +1,49 @@
+"""Run the benchmark's cases and write its tables."""
+
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from learnorder.benchmark import cases
+from learnorder.benchmark.compare import compare
+from learnorder.benchmark.scaling import scaling
+from learnorder.reporting.tables import write_csv
+from learnorder.training import hardware
+from learnorder.training.spec import Machine
+
+
+def summary(details: pd.DataFrame) -> pd.DataFrame:
+    compared = details[details["loop"].isin(["ours", "stock"])]
+    wide = compared.pivot_table("rate", ["case", "device"], "loop", sort=False).reset_index()
+    return wide.assign(ratio=wide["ours"] / wide["stock"])[
+        ["case", "device", "ours", "stock", "ratio"]
+    ]
+
+
+def main(
+    full: bool,
+    device: Literal["auto", "cpu", "cuda"],
+    table: Path,
+    details: Path,
+    only: list[str] | None = None,
+    rounds: int = 5,
+    seconds: float = 2,
+) -> None:
+    chosen = {
+        name: (cases.QUICK | cases.FULL)[name]
+        for name in only or (cases.FULL if full else cases.QUICK)
+    }
+    with hardware.claimed(Machine(device=device)) as where, tempfile.TemporaryDirectory() as name:
+        folder, rows = Path(name), []
+        cases.write_thumbnails(folder / "thumbnails.npz", 40_000)
+        if any(case.augmentation.crop for case in chosen.values()):
+            cases.write_tree(folder, 1024 if where.type == "cpu" else 20_000)
+            cases.pack_tree(folder)
+        for case in chosen:
+            rows += compare(case, chosen[case], folder, where, rounds, seconds)
+        if full and not only:
+            rows += scaling(folder, where, 1000)
+    write_csv(details, pd.DataFrame(rows), digits=5)
+    write_csv(table, summary(pd.DataFrame(rows)), digits=5)
