@@ -41,7 +41,7 @@ def starting_config() -> str:
         line if line.startswith("scale:") else f"# {line}".rstrip() for line in body.splitlines()
     ]
     head = (
-        "# Your settings. What you set here overrides the scale's values, and --config overrides it.\n"
+        "# Your settings. They override the scale's values, and --config overrides them.\n"
         "# The comments show the papers' values. Uncomment a key, with the keys that it is under.\n"
     )
     return "\n".join([head, *lines, ""])

@@ -50,20 +50,18 @@ rule report:
         f"{HERE}/report.html",
 
 
-if not ROOT.samefile("."):
-
-    # Away from the checkout, the committed measurements come from the package.
-    use rule light_job as fetch_reference with:
-        input:
-            source=lambda wildcards: ancient(str(ROOT / reference.FOLDER / wildcards.file)),
-        output:
-            output="results/reference/{file}",
-        log:
-            "results/logs/fetch_reference/{file}.log",
-        wildcard_constraints:
-            file="|".join(reference.packaged(ROOT)),
-        params:
-            **calling("reporting.copy"),
+# Away from the checkout, the committed measurements come from the package.
+use rule light_job as fetch_reference with:
+    input:
+        source=lambda wildcards: ancient(str(ROOT / reference.FOLDER / wildcards.file)),
+    output:
+        output="results/reference/{file}",
+    log:
+        "results/logs/fetch_reference/{file}.log",
+    wildcard_constraints:
+        file="|".join(reference.packaged(ROOT)) or "(?!)",
+    params:
+        **calling("reporting.copy"),
 
 
 rule reference:

@@ -75,7 +75,7 @@ def _serve(
 
 
 class Contender:
-    """`startup` runs from the launch to the end of the first step: imports, data and compilation."""
+    """`startup` is the time to the end of the first step: imports, data and compilation."""
 
     def __init__(
         self, side: str, case: Case, folder: Path, device: torch.device, **options: Any

@@ -26,13 +26,16 @@ def choices(trials: pd.DataFrame) -> pd.DataFrame:
     accuracy = 100 * trials.pivot(index="seed", columns="arm", values="acc1")
     # A run that diverged counts as wholly wrong, as it does when the order is chosen.
     best = accuracy.fillna(0).mean().reindex(trials["arm"].unique()).drop("random", errors="ignore")
+    gains = accuracy.sub(accuracy.get("random", float("nan")), axis=0)
+    chosen = best.idxmax() if len(best) else None
     rows = [
         (
             arm,
             accuracy[arm].mean(),
-            *mean_interval(accuracy[arm] - accuracy.get("random", float("nan"))),
+            *mean_interval(gains[arm]),
+            accuracy[arm].count(),
+            arm == chosen,
         )
-        + (accuracy[arm].count(), len(best) > 0 and arm == best.idxmax())
         for arm in trials["arm"].unique()
     ]
     return pd.DataFrame(
@@ -46,8 +49,14 @@ def confirmation(runs: pd.DataFrame) -> pd.DataFrame:
         random = arms["random"]
         arms[BEST_FOLD] = random[random["fold"] == random.groupby("fold")["acc1"].mean().idxmax()]
     rows = [
-        (arm, other, arms[arm]["acc1"].mean(), arms[other]["acc1"].mean())
-        + (*mean_gain(arms[arm], arms[other], "acc1"), arms[arm]["acc1"].count())
+        (
+            arm,
+            other,
+            arms[arm]["acc1"].mean(),
+            arms[other]["acc1"].mean(),
+            *mean_gain(arms[arm], arms[other], "acc1"),
+            arms[arm]["acc1"].count(),
+        )
         for arm, other in COMPARISONS
         if arm in arms and other in arms
     ]

@@ -44,5 +44,5 @@ def gains(metrics: pd.DataFrame, tests: int = 1) -> pd.DataFrame:
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
     about, _ = origin.read(provenance)
-    caption = "The gain in Spearman over the same method and seeds without the variant, with its 95% interval."
+    caption = "The gain in Spearman over the same method and seeds, with its 95% interval."
     write_table(table, gains(read_csv(metrics)), f"{caption} {origin.scope(about)}")

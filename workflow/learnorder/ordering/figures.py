@@ -132,22 +132,30 @@ def class_counts(results: Results) -> tuple[Figure, str]:
     figure = style.canvas(4)
     panels = figure.subplot_mosaic([shown, ["missing"] * len(shown)])
     edges = np.unique(np.linspace(0, len(shares), 11).round().astype(int))
+    spans = edges - 0.5  # A class's bars are centred on its number.
     for side, (fold, other) in enumerate([folds, folds[::-1]]):
         look = {"color": style.COLOURS[side], "label": f"Fold {fold}"}
         for batch in shown:
             heights = np.add.reduceat(counts.loc[fold, batch].to_numpy(), edges[:-1])
             width = 0.42 * np.diff(edges)
-            panels[batch].bar(edges[:-1] + side * width, heights, width, align="edge", **look)
+            panels[batch].bar(
+                spans[:-1] + (0.19 + side) * width, heights, width, align="edge", **look
+            )
         only = ((counts.loc[fold] > 0) & (counts.loc[other] == 0)).sum(axis=1)
-        panels["missing"].bar(only.index + 0.36 * side - 0.18, only, 0.36, **look)
+        bars = panels["missing"].bar(only.index + 0.36 * side - 0.18, only, 0.36, **look)
+        panels["missing"].bar_label(
+            bars, size=6.5, padding=1, bbox={"fc": "white", "lw": 0, "pad": 0}
+        )
     for batch in shown:
         even = size * np.add.reduceat(shares, edges[:-1])
-        panels[batch].stairs(even, edges, baseline=None, **style.BASELINE)
+        panels[batch].stairs(even, spans, baseline=None, **style.BASELINE)
         group = "Class" if len(edges) > len(shares) else "Class, in ten groups"
         panels[batch].set(title=f"Batch {batch}", xlabel=group, ylabel="Images")
         panels[batch].locator_params(integer=True)
     panels["missing"].axhline(expected_missing(shares, size), label="Chance", **style.BASELINE)
     panels["missing"].set(xlabel="Batch", xticks=batches, ylabel="Classes")
+    panels["missing"].set_ylim(0, max(1.1 * panels["missing"].get_ylim()[1], 1))
+    panels["missing"].locator_params("y", integer=True)
     panels["missing"].set_title("Classes that one fold's batch has and the other's lacks")
     style.legend(figure)
     return figure, f"Batches of {size}."

@@ -18,8 +18,9 @@ IMAGENET_IMAGES = 1_281_167
 def analyse(runs: pd.DataFrame, records: list[dict[str, Any]]) -> dict[str, Any]:
     notes = origin.warnings(records)
     if mixed := origin.mixed_seeds(records):
+        seeds = ", ".join(map(str, mixed))
         notes.append(
-            f"warning: hardware, threads or versions differ within seed {', '.join(map(str, mixed))}, "
+            f"warning: hardware, threads or versions differ within seed {seeds}, "
             "which can pass for a fold's effect"
         )
     pairs, tukey = significant_pairs(runs, "acc1")
@@ -45,8 +46,8 @@ def main(metrics: Path, provenance: Path, table: Path, anova: Path, summary: Pat
     shown = full if full["note"].any() else full.drop(columns="note")
     paper, scope = ["setting", *PAPERS_COLUMNS], origin.scope(about)
     caption = (
-        "Do folds differ? The p-values of a one-way ANOVA over n runs, and the pairs of folds whose "
-        "accuracy@1 differs at 0.05, by uncorrected t-tests and by Tukey's test."
+        "Do folds differ? The p-values of a one-way ANOVA over n runs, and the pairs of folds "
+        "whose accuracy@1 differs at 0.05, by uncorrected t-tests and by Tukey's test."
     )
     brief = shown.filter([*paper, "tukey_pairs", "n", "note"])
     write_table(table, full[paper], f"{caption} {scope}", brief)

@@ -1,4 +1,4 @@
-"""Everything that one configuration asks for: the runs of each experiment, and how they are measured."""
+"""What one configuration asks for: the runs of each experiment, and how they are measured."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,0 +1,42 @@
+import shutil
+
+import pytest
+import torch
+from helpers import TINY, Checkout, write_cifar, write_imagenet
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+torch.set_num_threads(1)
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """A copy of the checkout in which a small configuration has been built. Do not change it."""
+    checkout = Checkout.fresh(tmp_path_factory.mktemp("built") / "checkout", TINY)
+    checkout.snakemake()
+    return checkout
+
+
+@pytest.fixture
+def checkout(built, tmp_path):
+    """The same, moved elsewhere, and free to change."""
+    shutil.copytree(built.path, tmp_path / "moved")
+    return Checkout(tmp_path / "moved")
+
+
+@pytest.fixture(scope="session")
+def cifar(tmp_path_factory):
+    """Generated files in CIFAR's binary layout and size, with scores. Do not change them."""
+    return write_cifar(tmp_path_factory.mktemp("cifar"))
+
+
+@pytest.fixture(scope="session")
+def imagenet(tmp_path_factory):
+    return write_imagenet(tmp_path_factory.mktemp("imagenet"))

@@ -1,0 +1,82 @@
+"""The CUDA path. These need no Snakemake: PYTHONPATH=workflow pytest tests/test_cuda.py"""
+
+import signal
+
+import numpy as np
+import pytest
+import torch
+from helpers import CPU, ready, same_bits, toy_run, train
+from test_imagenet import photo_batches, store_of
+from test_resume import job_for, sabotage
+from test_training import IMAGES, PAPERS, compare_with_plain_step
+
+from learnorder.training.feed import TensorFeed
+from learnorder.training.gpus import visible_gpus
+from learnorder.training.run import Training
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
+GPU = torch.device("cuda", 0)
+
+
+def test_the_driver_counts_the_gpus_that_torch_does():
+    assert visible_gpus() == torch.cuda.device_count()
+
+
+def test_augmentation_is_the_cpus():
+    rows = np.arange(64)
+    host, device = (
+        next(TensorFeed(IMAGES, PAPERS, d).augmented(rows, rows, 0, [slice(64)]))
+        for d in (CPU, GPU)
+    )
+    assert ((host - device.cpu()).abs().amax(1) > 1e-5).float().mean() < 1e-3
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize(
+    ("precision", "loss", "gradient"), [("float32", 1e-4, 0.01), ("bfloat16", 5e-3, 0.4)]
+)
+def test_one_step_agrees_with_the_plain_loop(precision, loss, gradient, compiled):
+    errors = compare_with_plain_step(ready(precision, GPU, compile=compiled))
+    assert errors[0] < loss
+    assert errors[1] < gradient
+
+
+@pytest.mark.parametrize(
+    ("network", "precision", "compiled"),
+    [("resnet18", "auto", True), ("resnet18", "float16", False), ("densenet121", "auto", False)],
+)
+def test_a_run_repeats_its_bits(tmp_path, network, precision, compiled):
+    run = toy_run(
+        tmp_path, side=32, network={"name": network}, precision=precision, recipe={"lr": 0.01}
+    )
+    first, second = (train(run, tmp_path / f"{name}.npz", GPU, compile=compiled) for name in "ab")
+    assert np.isfinite(first["train_loss"]).all()
+    assert same_bits(first, second)
+
+
+def test_a_step_never_waits_for_the_device(tmp_path):
+    training = Training(toy_run(tmp_path, side=32), ready("auto", GPU))
+    steps = training.learner.learn(*training.sequencer.epoch(0), training.train.targets, 0)
+    next(steps)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        assert len(list(steps)) == 4
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_job_resumes_to_the_same_bits(tmp_path, number):
+    run = toy_run(tmp_path, side=32, network={"name": "resnet18"})
+    assert sabotage(job_for(run, tmp_path, 1e-9, "cuda"), number, 7, "step").returncode in (143, -9)
+    assert same_bits(train(run, tmp_path / "run.npz", GPU), train(run, tmp_path / "whole.npz", GPU))
+
+
+@pytest.mark.parametrize("decode", ["cpu", "cuda"])
+def test_photographs_decode_as_on_the_cpu(imagenet, workdir, decode):
+    store, rows = store_of(imagenet), np.arange(24)
+    device = photo_batches(store, rows, engine=ready("auto", GPU, decode=decode))
+    assert (device.cpu() - photo_batches(store, rows)).abs().mean() < 0.03
+    assert torch.equal(
+        device, photo_batches(store, rows, size=5, engine=ready("auto", GPU, decode=decode))
+    )
