@@ -1,4 +1,4 @@
-"""learnorder: rebuild and test two papers on example difficulty and data order."""
+# learnorder: rebuild and test two papers on example difficulty and data order.
 
 import sys
 from pathlib import Path

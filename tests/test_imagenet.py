@@ -124,7 +124,7 @@ def test_imagenets_scores_join_by_name_and_can_be_the_source(imagenet, workdir, 
 
     study = {"source": "imagenet", "augmentation": {"crop": 64}, "methods": ["bpr"]}
     study |= {
-        "network": {"name": "inception"},
+        "network": {"name": "small"},
         "recipe": {"epochs": 1},
         "scores": "published",
         "unseen": "cifar10",

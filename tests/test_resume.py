@@ -20,8 +20,10 @@ import os, sys, itertools
 from learnorder import job
 from learnorder.training import schedule
 from learnorder.objectives.classes import Classes
-owner, name = {"step": (schedule, "rate"), "save": (os, "fsync"), "test": (Classes, "describe")}[sys.argv.pop()]
-when, number, calls, original = int(sys.argv.pop()), int(sys.argv.pop()), itertools.count(1), getattr(owner, name)
+places = {"step": (schedule, "rate"), "save": (os, "fsync"), "test": (Classes, "describe")}
+owner, name = places[sys.argv.pop()]
+when, number = int(sys.argv.pop()), int(sys.argv.pop())
+calls, original = itertools.count(1), getattr(owner, name)
 def sabotaged(*args):
     if next(calls) == when:
         if name == "fsync":

@@ -96,7 +96,7 @@ def test_equal_outputs_earn_only_chance():
 
 @pytest.mark.parametrize("dropped", [[], [3, 17]])
 def test_anovas_and_pair_counts_are_scipys_and_scikit_learns(dropped):
-    runs = runs_of(table(np.random.default_rng(1), fold=1, seed=1))
+    runs = runs_of(table(np.random.default_rng(1), fold=1.8, seed=1))
     runs.loc[dropped, "acc1"] = np.nan
     kept = runs.dropna()
     groups = [group["acc1"] for _, group in kept.groupby("fold")]

@@ -1,4 +1,4 @@
-"""Our training loop beside the stock one. It takes all cores, so nothing else runs meanwhile."""
+# Our training loop beside the stock one. It takes all cores, so nothing else runs meanwhile.
 
 
 # cifar-resnet18 and the input pipelines.

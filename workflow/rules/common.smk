@@ -1,4 +1,4 @@
-"""Settings, the plan, and the helpers that join rules to the library."""
+# Settings, the plan, and the helpers that join rules to the library.
 
 import json
 import os
@@ -94,7 +94,9 @@ def command(module, arguments):
             write_text(path, text)
         except OSError as error:
             sys.exit(f"Error: {cannot_write(error)}")
-    in_conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+    in_conda = any(
+        method.name == "CONDA" for method in workflow.deployment_settings.deployment_method
+    )
     python = "python" if in_conda else sys.executable
     search = os.pathsep.join(filter(None, [str(LIBRARY.parent), os.getenv("PYTHONPATH")]))
     job = [python, "-P", "-m", "learnorder.job", module, str(path)]
@@ -106,7 +108,9 @@ def planned(table, folder, suffix, wildcards):
 
 
 def step_inputs(folder):
-    return lambda wildcards: needs(planned(PLAN.steps, f"data/{folder}", ".npz", wildcards).arguments)
+    return lambda wildcards: needs(
+        planned(PLAN.steps, f"data/{folder}", ".npz", wildcards).arguments
+    )
 
 
 def step_command(**extra):

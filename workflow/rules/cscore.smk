@@ -1,4 +1,4 @@
-"""The cscore paper: predict C-scores by regression, by ranking pairs and by bins."""
+# The cscore paper: predict C-scores by regression, by ranking pairs and by bins.
 
 
 # Classifiers on random subsets, each of which predicts the rows that it did not see.

@@ -1,4 +1,4 @@
-"""Source files -> prepared images and scores -> splits and folds. These go before any training."""
+# Source files -> prepared images and scores -> splits and folds. These go before any training.
 
 
 # A file that data_dir lacks.
@@ -9,8 +9,8 @@ use rule light_job as download with:
         "results/logs/download/{file}.log",
     wildcard_constraints:
         file="|".join(MD5),
-    retries: 0
     priority: 1
+    retries: 0
     params:
         command=lambda wildcards, output: command(
             "data.download", WORK.data.download(wildcards.file) | {"output": output[0]}

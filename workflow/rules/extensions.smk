@@ -1,4 +1,4 @@
-"""What the papers left open, and a verdict on what they claim."""
+# What the papers left open, and a verdict on what they claim.
 
 
 # Each example's nearest neighbours in one space of features.
@@ -274,7 +274,9 @@ use rule light_job as export_order with:
 # A verdict on each claim, from the measurements alone.
 use rule light_job as judge_claims with:
     input:
-        measurements=lambda wildcards: reference.measurements(wildcards.root, available(wildcards.root)),
+        measurements=lambda wildcards: reference.measurements(
+            wildcards.root, available(wildcards.root)
+        ),
     output:
         typeset("{root}/claims"),
         table="{root}/claims.csv",

@@ -1,4 +1,4 @@
-"""The ordering paper: train in ten orders and with five seeds, and test whether the orders differ."""
+# The ordering paper: train in ten orders and with five seeds, and test whether the orders differ.
 
 
 # One setting and seed: its folds in turn, so that one machine trains them all.

@@ -1,4 +1,4 @@
-"""Both papers together: Table 1, the figures, the report and the committed reference."""
+# Both papers together: Table 1, the figures, the report and the committed reference.
 
 
 # Both papers' Table 1 in long form, beside the published figures.

@@ -1,11 +1,11 @@
-"""The three kinds of job. Every other rule takes one of them, and adds its files and its call."""
+# The three kinds of job. Every other rule takes one of them, and adds its files and its call.
 
 
 rule light_job:
-    """Takes seconds, or needs the network: it runs on the submitting host."""
-    localrule: True
     log:
         "results/logs/light_job.log",
+    """Takes seconds, or needs the network: it runs on the submitting host."""
+    localrule: True
     conda:
         "../../envs/environment.yaml"
     threads: 1

@@ -97,9 +97,11 @@ def _by_bins(axes: Axes, results: Results, dataset: str, settings: list[str]) ->
     final = final.loc[settings]
     colours = [style.COLOURS[place % len(style.COLOURS)] for place in places]
     axes.bar(places, final["mean"], 0.6, yerr=final["std"], color=colours, capsize=2)
-    for name, label, line in [("majority", "Largest bin", "--"), ("chance", "1 / bins", ":")]:
+    for name, label, dash in [("majority", "Largest bin", 4), ("chance", "1 / bins", 1)]:
         levels = [results.baseline(name, setting=setting, **cells) for setting in settings]
-        axes.hlines(levels, places - 0.42, places + 0.42, "black", line, label, linewidth=1)
+        axes.hlines(
+            levels, places - 0.42, places + 0.42, "black", (0, (dash, 1.5)), label=label, lw=1
+        )
     axes.set_xticks(places, [setting[5:] for setting in settings])
     axes.set(title=results.title(dataset), xlabel="Number of bins")
 

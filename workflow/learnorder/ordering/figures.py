@@ -1,8 +1,10 @@
 """Figures 1 to 5 of the ordering paper."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -130,11 +132,12 @@ def class_counts(results: Results) -> tuple[Figure, str]:
     shown = PAPERS_BATCHES if PAPERS_BATCHES[-1] in batches else batches[-3:]
     size, shares = counts.iloc[0].sum(), table.groupby("label")["share"].first().to_numpy()
     figure = style.canvas(4)
-    panels = figure.subplot_mosaic([shown, ["missing"] * len(shown)])
+    layout: Any = [shown, ["missing"] * len(shown)]
+    panels: dict[Any, Axes] = figure.subplot_mosaic(layout)
     edges = np.unique(np.linspace(0, len(shares), 11).round().astype(int))
     spans = edges - 0.5  # A class's bars are centred on its number.
     for side, (fold, other) in enumerate([folds, folds[::-1]]):
-        look = {"color": style.COLOURS[side], "label": f"Fold {fold}"}
+        look: dict[str, Any] = {"color": style.COLOURS[side], "label": f"Fold {fold}"}
         for batch in shown:
             heights = np.add.reduceat(counts.loc[fold, batch].to_numpy(), edges[:-1])
             width = 0.42 * np.diff(edges)
@@ -161,7 +164,13 @@ def class_counts(results: Results) -> tuple[Figure, str]:
     return figure, f"Batches of {size}."
 
 
-FIGURES = {1: shuffles, 2: grid, 3: partial(spreads, 0), 4: partial(spreads, 1), 5: class_counts}
+FIGURES: dict[int, Callable[[Results], tuple[Figure, str]]] = {
+    1: shuffles,
+    2: grid,
+    3: partial(spreads, 0),
+    4: partial(spreads, 1),
+    5: class_counts,
+}
 
 
 def main(

@@ -59,9 +59,10 @@ class Learner:
             self.optimiser.param_groups[0]["lr"] = rate
             self.optimiser.zero_grad()
             # The last, short batch is not worth a compilation of its own.
-            compiled = self.compiled if len(images) == self.recipe.batch_size else None
+            whole = len(images) == self.recipe.batch_size
+            forward = self.compiled if whole and self.compiled is not None else self.model
             with self.engine.autocast():
-                outputs = (compiled or self.model)(images)
+                outputs = forward(images)
             loss = self.loss(outputs, wanted[batch])
             self.scaler.scale(loss).backward()
             self.scaler.step(self.optimiser)

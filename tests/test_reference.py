@@ -1,0 +1,117 @@
+import os
+import re
+import shutil
+
+import pytest
+import yaml
+from helpers import ROOT, TINY, Checkout, run_command
+
+from learnorder.settings.layers import merge, read_yaml
+
+
+@pytest.fixture(scope="module")
+def rebuilt(tmp_path_factory):
+    checkout = Checkout.fresh(tmp_path_factory.mktemp("reference"))
+    for table in checkout.path.glob("results/reference/cpu/**/*.md"):
+        table.unlink()
+        table.with_suffix(".csv").write_text("stale")
+    checkout.snakemake("reference")
+    return checkout
+
+
+def test_the_committed_tables_come_out_byte_for_byte_with_no_data(rebuilt):
+    committed = run_command(["git", "ls-files", "results/reference"], ROOT).splitlines()
+    assert "results/reference/cpu/claims.csv" in committed
+    for name in committed:
+        assert (rebuilt.path / name).read_bytes() == (ROOT / name).read_bytes(), name
+    assert len(list(rebuilt.path.glob("results/reference/cpu/*/*.png"))) == 12
+    assert not rebuilt.runs()
+    assert not (rebuilt.path / "results/downloads").exists()
+
+
+def test_the_readme_shows_the_committed_table(rebuilt):
+    readme = (ROOT / "README.md").read_text()
+    for row in rebuilt.csv("reference/cpu/table1.csv").query("study == 'cscore'").itertuples():
+        assert f"{row.value:.3f} ± {row.std:.3f} | {row.published:.3f}" in readme
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_the_report_is_self_contained_and_fits_the_screen(rebuilt, tmp_path, width):
+    page = (rebuilt.path / "results/reference/cpu/report.html").read_text()
+    assert all(
+        link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
+    )
+    if not (browser := shutil.which("chromium")):
+        assert not os.getenv("CI"), "CI must have Chromium"
+        pytest.skip("needs Chromium")
+    probe = """<script>onload = () => { const root = document.documentElement;
+        parent.postMessage([root.scrollWidth <= innerWidth, innerWidth,
+            [...document.images].filter(i => i.naturalWidth).length].join(), "*") }</script>"""
+    (tmp_path / "page.html").write_text(page.replace("</body>", f"{probe}</body>"))
+    (tmp_path / "frame.html").write_text(
+        "<script>onmessage = event => document.title = event.data</script>"
+        f'<iframe src="page.html" width="{width}" height="800"></iframe>'
+    )
+    quiet = ["disable-gpu", "disable-quic", "no-first-run", "disable-background-networking"]
+    quiet += ["disable-component-update", "disable-sync", "host-resolver-rules=MAP * ~NOTFOUND"]
+    flags = [
+        "headless",
+        "dump-dom",
+        "virtual-time-budget=9000",
+        f"user-data-dir={tmp_path}/profile",
+        *quiet,
+    ]
+    flags += ["no-sandbox"] if os.geteuid() == 0 else []
+    dom = run_command(
+        [browser, *(f"--{flag}" for flag in flags), (tmp_path / "frame.html").as_uri()], tmp_path
+    )
+    assert f"<title>true,{width},12</title>" in dom
+
+
+def test_the_report_needs_no_extension_and_snakemakes_own_works_too(checkout):
+    assert not [
+        rule for rule in checkout.pending("report") if rule.startswith(("train", "extract"))
+    ]
+    checkout.snakemake("report")
+    page = (checkout.path / "results/demo/report.html").read_text()
+    assert page.count("<img") == 9
+    assert "No number here reproduces either paper" in page
+    assert "0.443" in page
+    checkout.snakemake("--report", "snakemake.html")
+    assert "fig5.png" in (checkout.path / "snakemake.html").read_text()
+
+
+def test_runs_from_another_machine_fill_a_reference_bit_by_bit(built, tmp_path):
+    home = Checkout.fresh(tmp_path / "home")
+    shutil.rmtree(home.path / "results/reference")
+    other = shutil.copytree(built.path / "results/runs", tmp_path / "other/runs")
+    add = ["add_reference", "--config", f"runs_from={other.parent}"]
+    refusal = home.snakemake(*add, fails=True)
+    assert re.search(r"runs are refused.*\n.*network.width is 4, not 8", refusal)
+    assert not (home.path / "results/reference").exists()
+
+    scale = home.path / "workflow/scales/demo.yaml"
+    scale.write_text(yaml.safe_dump(merge(read_yaml(scale), TINY)))
+    for run in other.glob("ordering/*seed1*"):
+        shutil.rmtree(run)
+    home.snakemake(*add)
+    home.snakemake("results/reference/demo/table1.csv")
+    assert home.csv("reference/demo/table1.csv")["n"].iloc[-1] == 3
+
+    shutil.rmtree(home.path / "results/runs/ordering")
+    shutil.rmtree(other / "ordering")
+    for run in built.path.glob("results/runs/ordering/*seed1*"):
+        shutil.copytree(run, other / "ordering" / run.name)
+    home.snakemake(*add)
+    assert "left out" in home.snakemake("reference")
+    for name in [
+        "table1.csv",
+        "ordering/metrics.csv",
+        "cscore/curves.csv",
+        "ordering/provenance.json",
+    ]:
+        ours, theirs = (
+            home.path / "results/reference/demo" / name,
+            built.path / "results/demo" / name,
+        )
+        assert ours.read_bytes() == theirs.read_bytes(), name
