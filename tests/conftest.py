@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import settings
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
+# The SLURM plugin calls sacct as it loads. With no configuration, that would ask DNS for one.
+os.environ["SLURM_CONF"] = os.devnull
 
 
 @pytest.fixture

@@ -179,7 +179,6 @@ def test_a_transformers_model_loads_from_a_folder(tmp_path):
 
 def test_neighbours_are_scikit_learns(monkeypatch):
     monkeypatch.setattr(neighbours, "BLOCK", 1)
-    monkeypatch.setattr(torch.backends.mkldnn.matmul, "fp32_precision", "ieee")
     features = np.random.default_rng(0).normal(3, size=(200, 6))
     theirs = (
         NearestNeighbors(n_neighbors=7, metric="cosine")

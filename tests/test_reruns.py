@@ -65,10 +65,12 @@ def test_a_metrics_code_rebuilds_what_follows_it(checkout):
     assert set(checkout.pending()) == rules
 
 
-def test_a_deleted_figure_or_run_is_made_again(checkout):
+def test_a_deleted_figure_is_made_again_and_a_deleted_run_when_it_is_needed(checkout):
     (checkout.path / "results/demo/cscore/fig3.png").unlink()
     assert checkout.pending() == {"draw_cscore": 1}
     shutil.rmtree(next(checkout.path.glob("results/runs/cscore/bpr-*")))
+    assert trained(checkout) == {}
+    (checkout.path / "results/demo/cscore/metrics.csv").unlink()
     assert trained(checkout) == {"train_cscore": 1}
 
 
@@ -149,6 +151,7 @@ def test_when_writing_fails_nothing_half_written_counts(built, checkout):
     """A limit on the size of files stands in for a full disk."""
     (run,) = checkout.path.glob("results/runs/cscore/bpr-*/*.npz")
     run.unlink()
+    (checkout.path / "results/demo/cscore/metrics.csv").unlink()
     checkout.edit(
         "job.py",
         "    with reported(args.log):",

@@ -8,7 +8,11 @@ use rule device_job as run_benchmark with:
         details="results/benchmark_details.csv",
     log:
         "results/logs/benchmark.log",
-    threads: min(workflow.cores, 16)
+    threads: 16
+    resources:
+        cpus_per_task=16,
+        mem_mb=32000,
+        runtime=60,
     params:
         **calling("benchmark.run", full=False, device=SETTINGS.device),
 
@@ -20,7 +24,11 @@ use rule device_job as run_benchmark_full with:
         details="results/benchmark_full_details.csv",
     log:
         "results/logs/benchmark_full.log",
-    threads: min(workflow.cores, 16)
+    threads: 16
+    resources:
+        cpus_per_task=16,
+        mem_mb=32000,
+        runtime=60,
     params:
         **calling("benchmark.run", full=True, device=SETTINGS.device),
 

@@ -82,6 +82,8 @@ def needs(arguments):
     paths, jobs = PLAN.needs(arguments)
     for job in jobs:
         job.reconcile()
+    # Snakemake would read braces in a user's folder as wildcards. Such a file exists already.
+    paths = [path for path in paths if not {"{", "}"} & set(str(path))]
     return [*(ancient(str(path)) for path in paths), *(str(job.path) for job in jobs)]
 
 
@@ -114,7 +116,7 @@ def step_inputs(folder):
 
 
 def step_command(**extra):
-    """For a rule whose output is a step: the plan knows the step by that path."""
+    """The plan knows each step by its output's path."""
 
     def make(wildcards, output):
         step = PLAN.steps[Path(output[0])]
@@ -146,7 +148,8 @@ def calling(module, **arguments):
         return {k: v(wildcards) if callable(v) else v for k, v in arguments.items()}
 
     def stamp(wildcards):
-        return digest([logic(module), encode(given(wildcards))])
+        values = given(wildcards)
+        return digest([logic(module), encode(values), encode(values, portable=True)])
 
     def make(wildcards, input, output):
         named = {k: v for files in (input, output) for k, v in files.items()}

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,8 +37,12 @@ def main(features: Path, output: Path, machine: Machine, split: Path | None = No
         vectors = vectors[files.load(split, "train")]
     with hardware.claimed(machine) as device:
         hardware.keep_freed_memory()
-        if device.type == "cpu" and hardware.has_native_bfloat16(device):
-            # Products in bfloat16, sums in float32.
-            torch.backends.mkldnn.matmul.fp32_precision = "bf16"  # type: ignore[attr-defined]
-        found = nearest(vectors, NEIGHBOURS, device)
+        products: Any = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+        before = products.fp32_precision
+        if hardware.has_native_bfloat16(torch.device("cpu")):
+            products.fp32_precision = "bf16"  # The sums stay in float32.
+        try:
+            found = nearest(vectors, NEIGHBOURS, device)
+        finally:
+            products.fp32_precision = before  # A run may follow in this process.
     files.save(output, {"neighbours": found}, {"seconds": time.monotonic() - started})

@@ -113,10 +113,7 @@ class Catalogue:
         name, named = SCORES[dataset], dataset == "imagenet"
         path, content = DOWNLOADS / name, MD5[name] or name
         if local := self.local(name):
-            path, content = (
-                local,
-                remembered("md5", [local], lambda: files.file_digest(local, "md5")),
-            )
+            path, content = local, _md5(local)
             if not named and (copies := self._copies(dataset, "train")):
                 remembered("aligned", [local, *copies], lambda: _check(dataset, copies, local))
         return self.plan.step(
@@ -128,11 +125,12 @@ class Catalogue:
             named=named or None,
         )
 
-    def imagenet_histogram(self) -> Path | None:
+    def imagenet_histogram(self) -> Source | None:
         """ImageNet's scores for Figure 1: the published file, the sample, or neither."""
         downloaded = DOWNLOADS / SCORES["imagenet"]
         published = self.local(SCORES["imagenet"]) or (downloaded if downloaded.exists() else None)
-        return published or self.local(IMAGENET_SAMPLE)
+        path = published or self.local(IMAGENET_SAMPLE)
+        return Source(path, _md5(path), [path]) if path else None
 
     def split(self, dataset: str, train_rows: int | None = None) -> Step:
         """The cscore paper's split, or a fixed sample of `train_rows` rows."""
@@ -160,3 +158,7 @@ class Catalogue:
 
 def _check(dataset: str, copies: list[Path], score_file: Path) -> None:
     scores.by_position(score_file, plugins.load("datasets", dataset).read("train", copies).labels)
+
+
+def _md5(path: Path) -> str:
+    return remembered("md5", [path], lambda: files.file_digest(path, "md5"))

@@ -9,7 +9,7 @@ from learnorder.extensions import plan_curriculum, plan_orders, plan_predictors,
 from learnorder.ordering import plan as ordering
 from learnorder.planning.catalogue import Catalogue, title
 from learnorder.planning.papers import comparable_settings
-from learnorder.planning.steps import Plan, Source, Step, encode
+from learnorder.planning.steps import Plan, Step, encode
 from learnorder.settings.model import Settings
 
 
@@ -124,13 +124,13 @@ class Experiments:
 
     def _cscore_summary(self) -> Call:
         train, tests = cscore.examples(self.data)
-        methods, imagenet = self.settings.cscore.methods, self.data.imagenet_histogram()
+        methods = self.settings.cscore.methods
         arguments = {
             "train": train,
             "tests": tests,
             "truth": self.truth,
             "bins": [int(method[5:]) for method in methods if method.startswith("bins-")],
-            "imagenet": Source(imagenet, imagenet.name, [imagenet]) if imagenet else None,
+            "imagenet": self.data.imagenet_histogram(),
         }
         outputs = {"baselines": "baselines.csv", "histograms": "histograms.csv"}
         return Call("cscore.summarise", arguments, outputs)

@@ -81,13 +81,14 @@ class Plan:
     ) -> Step:
         """Plan a call of `module.main`. `uses` names the plug-ins that it will load."""
         identity = digest(encode(arguments, portable=True))
-        upstream = sorted({item.code for item in walk(arguments) if isinstance(item, Step)})
-        code = digest([logic(module, *uses), upstream])
+        upstream = [item for item in walk(arguments) if isinstance(item, Step)]
+        code = digest([logic(module, *uses), sorted({item.code for item in upstream})])
         path = wanted = RESULTS / folder / f"{name}-{identity}" / f"{code}.npz"
         if self.keep_old and not path.exists():
             older = path.parent.glob("*.npz")
             path = max(older, key=lambda file: file.stat().st_mtime, default=path)
-        step = Step(module, arguments, name, identity, path.stem, path, path != wanted)
+        is_older = path != wanted or any(item.is_older for item in upstream)
+        step = Step(module, arguments, name, identity, path.stem, path, is_older)
         return self.steps.setdefault(path, step)
 
     def run(self, study: str, name: str, **spec: Any) -> Step:
