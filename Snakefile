@@ -27,3 +27,7 @@ rule all:
     input:
         "results/table1.csv",
         rules.figures.input,
+
+
+# `localrule` is not inherited, so a rule is local unless it asks a compute node for cores.
+workflow.localrules(*(rule.name for rule in workflow.rules if "cpus_per_task" not in rule.resources))

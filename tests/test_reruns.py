@@ -70,8 +70,7 @@ def test_a_deleted_figure_is_made_again_and_a_deleted_run_when_it_is_needed(chec
     assert checkout.pending() == {"draw_cscore": 1}
     shutil.rmtree(next(checkout.path.glob("results/runs/cscore/bpr-*")))
     assert trained(checkout) == {}
-    (checkout.path / "results/demo/cscore/metrics.csv").unlink()
-    assert trained(checkout) == {"train_cscore": 1}
+    assert trained(checkout, "--forcerun", "measure_cscore") == {"train_cscore": 1}
 
 
 def test_one_more_seed_trains_its_runs_only(checkout):
@@ -151,7 +150,8 @@ def test_when_writing_fails_nothing_half_written_counts(built, checkout):
     """A limit on the size of files stands in for a full disk."""
     (run,) = checkout.path.glob("results/runs/cscore/bpr-*/*.npz")
     run.unlink()
-    (checkout.path / "results/demo/cscore/metrics.csv").unlink()
+    shutil.rmtree(checkout.path / "results/demo")
+    (checkout.path / "results/table1.csv").unlink()
     checkout.edit(
         "job.py",
         "    with reported(args.log):",

@@ -74,7 +74,8 @@ def test_a_cancelled_job_resumes_and_the_table_is_that_of_a_local_run(slurm, che
     on_cluster = [(checkout.path / "results" / name).read_bytes() for name in names]
     for run in checkout.path.glob("results/runs/ordering/*/*.npz"):
         run.unlink()
-    (checkout.path / "results" / names[1]).unlink()
+    for name in [*names, "demo/table1.csv", "demo/ordering/summary.csv"]:
+        (checkout.path / "results" / name).unlink()
     checkout.snakemake("results/table1.csv", *config, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
     assert [(checkout.path / "results" / name).read_bytes() for name in names] == on_cluster
 

@@ -5,7 +5,6 @@ rule light_job:
     log:
         "results/logs/light_job.log",
     """Takes seconds, or needs the network: it runs on the submitting host."""
-    localrule: True
     conda:
         "../../envs/environment.yaml"
     threads: 1
@@ -27,6 +26,7 @@ rule cpu_job:
     threads: 1
     resources:
         **cluster(gpu=False),
+        cpus_per_task=1,
         mem_mb=2000,
         runtime=SETTINGS.resources.minutes,
     params:
