@@ -32,7 +32,7 @@ ordering:
 predictors:
   held_out:
     network: { name: small }
-    recipe: { epochs: 8 }
+    recipe: { epochs: 16, lr: 0.006 }
     augmentation: { pad: 2 }
 
 curriculum:

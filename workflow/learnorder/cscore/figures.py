@@ -47,8 +47,8 @@ def histograms(results: Results) -> tuple[Figure, str]:
             continue
         total = bars["count"].sum()
         axes.bar(bars["low"], 100 * bars["count"] / total, 1 / len(bars), align="edge")
-        kind = "a random sample of " if bars["sample"].any() else ""
-        axes.set(title=f"{title}\n{kind}{total:,} images", xlabel="C-score", xlim=(0, 1))
+        size = f"a sample of {total:,}" if bars["sample"].any() else f"{total:,} images"
+        axes.set(title=f"{title}\n{size}", xlabel="C-score", xlim=(0, 1))
     panels[0].set_ylabel("Share of images (%)")
     return figure, "A high C-score is an easy image."
 

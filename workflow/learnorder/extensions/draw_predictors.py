@@ -40,10 +40,12 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
             axes.annotate(
                 row.predictor,
                 (row.seconds, row.spearman),
-                (-6, 3),
-                textcoords="offset points",
+                (0.36, 0.97 if row.trains else 0.8),
+                textcoords="axes fraction",
                 ha="right",
+                va="center",
                 size=7,
+                arrowprops={"arrowstyle": "-", "color": style.GREY, "lw": 0.5, "relpos": (1, 0.5)},
             )
         axes.set(title=title, xscale="log", xlabel="Cost (seconds of one job)")
         axes.grid()
