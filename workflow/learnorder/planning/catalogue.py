@@ -68,7 +68,7 @@ class Catalogue:
             sources = Source(copies, content, copies)
         elif dataset in ARCHIVES:
             archive = [DOWNLOADS / ARCHIVES[dataset]]
-            sources = Source(archive, str(MD5[ARCHIVES[dataset]]), archive)
+            sources = Source(archive, _download_content(ARCHIVES[dataset]), archive)
         return self.plan.step(
             "data.images",
             "data/images",
@@ -111,7 +111,7 @@ class Catalogue:
                 f"{dataset} has no published C-scores. Set 'cscore={{scores: estimated}}'."
             )
         name, named = SCORES[dataset], dataset == "imagenet"
-        path, content = DOWNLOADS / name, MD5[name] or name
+        path, content = DOWNLOADS / name, _download_content(name)
         if local := self.local(name):
             path, content = local, _md5(local)
             if not named and (copies := self._copies(dataset, "train")):
@@ -158,6 +158,12 @@ class Catalogue:
 
 def _check(dataset: str, copies: list[Path], score_file: Path) -> None:
     scores.by_position(score_file, plugins.load("datasets", dataset).read("train", copies).labels)
+
+
+def _download_content(name: str) -> str:
+    """The same before and after a download, but not for another file that was put in its place."""
+    known = MD5[name]
+    return _md5(DOWNLOADS / name) if known and (DOWNLOADS / name).exists() else known or name
 
 
 def _md5(path: Path) -> str:
