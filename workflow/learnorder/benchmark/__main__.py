@@ -11,7 +11,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m learnorder.benchmark", description=__doc__)
     parser.add_argument("--full", action="store_true", help="the 224 px networks, and scaling")
     parser.add_argument(
-        "--only", nargs="+", choices=[*cases.QUICK, *cases.FULL], help="these cases"
+        "--only", nargs="+", choices=[*cases.QUICK, *cases.FULL, run.SCALING], help="these cases"
     )
     parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
     parser.add_argument("--rounds", type=int, default=5)

@@ -8,6 +8,7 @@ from learnorder.reporting.tables import read_csv
 
 def main(details: Path, png: Path, pdf: Path) -> None:
     rows = read_csv(details)
+    rows = rows.assign(**{end: rows.get(end, rows["rate"]) for end in ("slowest", "fastest")})
     cases = rows.groupby("case", sort=False)
     figure = style.canvas(0.4 + 0.6 * cases.ngroups + 0.2 * len(rows))
     panels = figure.subplots(cases.ngroups, squeeze=False, height_ratios=list(cases.size()))[:, 0]

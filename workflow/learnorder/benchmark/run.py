@@ -13,6 +13,8 @@ from learnorder.reporting.tables import write_csv
 from learnorder.training import hardware
 from learnorder.training.spec import Machine
 
+SCALING = "scaling"
+
 
 def summary(details: pd.DataFrame) -> pd.DataFrame:
     compared = details[details["loop"].isin(["ours", "stock"])]
@@ -31,10 +33,8 @@ def main(
     rounds: int = 5,
     seconds: float = 2,
 ) -> None:
-    chosen = {
-        name: (cases.QUICK | cases.FULL)[name]
-        for name in only or (cases.FULL if full else cases.QUICK)
-    }
+    names = only or ([*cases.FULL, SCALING] if full else list(cases.QUICK))
+    chosen = {name: case for name, case in (cases.QUICK | cases.FULL).items() if name in names}
     with hardware.claimed(Machine(device=device)) as where, tempfile.TemporaryDirectory() as name:
         folder, rows = Path(name), []
         cases.write_thumbnails(folder / "thumbnails.npz", 40_000)
@@ -43,7 +43,7 @@ def main(
             cases.pack_tree(folder)
         for case in chosen:
             rows += compare(case, chosen[case], folder, where, rounds, seconds)
-        if full and not only:
-            rows += scaling(folder, where, 1000)
-    write_csv(details, pd.DataFrame(rows), digits=5)
-    write_csv(table, summary(pd.DataFrame(rows)), digits=5)
+        if SCALING in names:
+            rows += scaling(folder, where, 300 if where.type == "cpu" else 10_000)
+    write_csv(details, pd.DataFrame(rows), digits=6)
+    write_csv(table, summary(pd.DataFrame(rows)), digits=6)
