@@ -50,6 +50,8 @@ def fetch(work: Experiments, source: Path) -> list[str]:
     for step in work.plan.steps.values():
         candidates = offered.get(step.name, [])
         if step in work.plan.job_of:
+            # A curriculum's order has the same name as its run.
+            candidates = [file for file in candidates if "settings" in files.load_record(file)]
             faults = {file: difference(step, file) for file in candidates}
             accepted = [file for file in candidates if not faults[file]]
             if candidates and not accepted:
@@ -114,7 +116,7 @@ def add(work: Experiments, experiment: Experiment, folder: Path) -> int:
 
 
 def main(root: Path, given: dict[str, Any]) -> None:
-    kept = {key: given[key] for key in WHEREABOUTS} | {"keep_old_runs": True}
+    kept = {key: given[key] for key in WHEREABOUTS if key in given} | {"keep_old_runs": True}
     settings = bundle.shipped(root, kept)
     if not settings.runs_from.is_dir():
         raise UserError(f"runs_from: '{settings.runs_from}' is not a folder.")
