@@ -15,8 +15,9 @@ checkpoint_minutes: 5
 keep_old_runs: false
 runs_from: results # where `snakemake add_reference` looks for runs
 
-# What one training job asks for.
-resources: { threads: 8, mem_mb: 24000, minutes: 720 }
+# What one training job asks for at paper scale. The other scales' overlays have their own.
+resources: { threads: 16, mem_mb: 32000, minutes: 720 }
+
 slurm: { account: null, partition: null, gpu_type: null }
 
 download:

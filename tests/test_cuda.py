@@ -80,3 +80,11 @@ def test_photographs_decode_as_on_the_cpu(imagenet, workdir, decode):
     assert torch.equal(
         device, photo_batches(store, rows, size=5, engine=ready("auto", GPU, decode=decode))
     )
+
+
+@pytest.mark.parametrize("decode", ["cpu", "cuda"])
+def test_decoding_while_the_network_trains_repeats_its_bits(imagenet, workdir, decode):
+    fields = {"train": {"data": store_of(imagenet)}, "tests": {}, "augmentation": {"crop": 224}}
+    recipe = {"batch_size": 2, "epochs": 5, "lr": 0.001}
+    run = toy_run(workdir, network={"name": "densenet121"}, recipe=recipe, **fields)
+    assert same_bits(*(train(run, workdir / f"{name}.npz", GPU, decode=decode) for name in "ab"))

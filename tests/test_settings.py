@@ -10,6 +10,7 @@ from learnorder import bundle, cli
 from learnorder.errors import UserError
 from learnorder.planning.logic import logic, source_digest
 from learnorder.planning.papers import comparable_settings
+from learnorder.planning.status import banner
 from learnorder.settings.model import Settings
 
 
@@ -26,6 +27,8 @@ def paths(work, study):
             {"cscore": {"recipe": {"epoch": 3}}},
             "cscore.recipe.epoch: there is no such key. Did you mean 'epochs'?",
         ),
+        ({"cscore": {"seed": 3}}, "Did you mean 'seeds'?"),
+        ({"cscore": {"recipe": {"warmup_epochs": 99}}}, "more than recipe.epochs"),
         ({"cscore": {"folds": 3}}, "Did you mean 'ordering.folds'?"),
         ({"ordering": {"models": [{"name": "small", "batch_sizes": [4], "widht": 3}]}}, "'width'"),
         ({"scale": "huge"}, "'huge' is not a scale. Choose from: demo, cpu, gpu, paper."),
@@ -69,6 +72,21 @@ def test_words_become_values_from_the_command_line_and_from_a_file(workdir):
     )
     (workdir / "config.yaml").write_bytes(text.encode("utf-8-sig"))
     assert bundle.settings(ROOT, {}) == typed
+
+
+def test_an_empty_section_is_nothing_and_a_repeated_one_is_refused(workdir):
+    (workdir / "config.yaml").write_text("cscore:\n  # seeds: 2\n")
+    assert bundle.settings(ROOT, {}) == bundle.shipped(ROOT)
+    (workdir / "config.yaml").write_text("cscore: {seeds: 2}\ncscore: {sigmoid: true}\n")
+    with pytest.raises(UserError, match="'cscore' is given again on line 2"):
+        bundle.settings(ROOT, {})
+
+
+def test_folders_that_hold_no_data_are_pointed_out(workdir, cifar, imagenet):
+    wrong = banner(plan(scale="paper", data_dir=cifar / "cifar-100-binary", imagenet_dir=workdir))
+    assert "holds none of the files" in wrong
+    assert "ImageNet's runs cannot start" in wrong
+    assert "Warning" not in banner(plan(scale="paper", data_dir=cifar, imagenet_dir=imagenet))
 
 
 def test_the_starting_config_changes_nothing(workdir):

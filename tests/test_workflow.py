@@ -75,9 +75,9 @@ def test_a_paper_scale_dry_run_plans_every_run(built):
 def test_splitting_the_job_changes_no_result(built, checkout):
     for run in checkout.path.glob("results/runs/ordering/*seed0*/*.npz"):
         run.unlink()
-    split = ["results/table1.csv", "--config", "ordering={folds_per_job: 2}"]
+    split = ["results/table1.csv", "-j1", "--config", "ordering={folds_per_job: 2}", "device=auto"]
     assert checkout.pending(*split)["train_ordering"] == 2
-    checkout.snakemake(*split)
+    checkout.snakemake(*split, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
     pd.testing.assert_frame_equal(
         *(c.csv("demo/ordering/metrics.csv") for c in (built, checkout)), check_exact=True
     )
@@ -103,7 +103,8 @@ def test_a_run_that_diverges_is_reported(checkout):
     table = checkout.csv("table1.csv")
     assert table["value"].isna().all()
     assert set(table["n"]) == {0}
-    assert set(table["note"]) == {"1 of 1 runs diverged", "3 of 3 runs diverged"}
+    notes = {"1 of 1 runs diverged", "3 of 3 runs diverged; the tests need two seeds"}
+    assert set(table["note"]) == notes
     assert "diverged" in "".join(
         p.read_text() for p in checkout.path.glob("results/logs/train_cscore/*")
     )

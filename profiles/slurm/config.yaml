@@ -1,5 +1,5 @@
 # The account, the partition and the GPU type are under `slurm:` in config.yaml.
-# What a job asks for is under `resources:` there, and in workflow/scales/.
+# What a job asks for is under `resources:` there, unless workflow/scales/<scale>.yaml has its own.
 executor: slurm
 jobs: 100
 local-cores: 2

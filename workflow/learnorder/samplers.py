@@ -90,8 +90,14 @@ class CurriculumSampler(_Ordered):
             raise UserError("`scores` must be a flat sequence of finite numbers.")
         if codes is not None and len(codes) != len(values):
             raise UserError(f"There are {len(values)} scores but {len(codes)} labels.")
-        if length < 1 or not (0 < first_share <= 1 and 0 < growth_share <= 1):
-            raise UserError("`length` must be positive, and both shares above 0 and at most 1.")
+        if (
+            not isinstance(length, int | np.integer)
+            or length < 1
+            or not (0 < first_share <= 1 and 0 < growth_share <= 1)
+        ):
+            raise UserError(
+                "`length` must be a whole number above 0, and both shares above 0 and at most 1."
+            )
         rng = stream(seed, "curriculum")
         self.order = curriculum(values, codes, length, first_share, growth_share, rng)
 

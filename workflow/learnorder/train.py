@@ -25,6 +25,11 @@ def _setting(text: str) -> tuple[str, object]:
         return key, value
 
 
+def _matches(job: str, pattern: str) -> bool:
+    """A pattern may leave out the digest that ends a job's name."""
+    return fnmatch(job, pattern) or fnmatch(job.rpartition("-")[0], pattern)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m learnorder.train", description=__doc__)
     parser.add_argument("patterns", nargs="*", default=["cscore/*", "ordering/*"], metavar="JOB")
@@ -33,10 +38,8 @@ def main() -> None:
     args = parser.parse_args()
     with reported():
         work = Experiments(bundle.settings(bundle.root(), dict(args.config)))
-        named = [
-            (f"{p.parent.name}/{p.stem.rpartition('-')[0]}", j) for p, j in work.plan.jobs.items()
-        ]
-        chosen = [(n, job) for n, job in named if any(fnmatch(n, p) for p in args.patterns)]
+        named = [(f"{p.parent.name}/{p.stem}", job) for p, job in work.plan.jobs.items()]
+        chosen = [(n, job) for n, job in named if any(_matches(n, p) for p in args.patterns)]
         if not chosen:
             raise UserError(f"No job matches {' or '.join(args.patterns)}. See: '*' --list")
         for name, job in chosen:

@@ -60,7 +60,9 @@ def claim_gpus():
 
 def gpus(wildcards):
     """With `device: auto`, a cluster is expected to have GPUs, and this machine is asked."""
-    if SETTINGS.device == "auto" and workflow.resource_settings.nodes is None:
+    # A dry run does not know its executor, but only a cluster needs a limit on jobs.
+    here = workflow.resource_settings.nodes is None if workflow.dryrun else workflow.local_exec
+    if SETTINGS.device == "auto" and here:
         return min(visible_gpus(), 1)
     return int(SETTINGS.device != "cpu")
 

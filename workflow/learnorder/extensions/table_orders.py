@@ -27,6 +27,7 @@ def choices(trials: pd.DataFrame) -> pd.DataFrame:
     # A run that diverged counts as wholly wrong, as it does when the order is chosen.
     best = accuracy.fillna(0).mean().reindex(trials["arm"].unique()).drop("random", errors="ignore")
     gains = accuracy.sub(accuracy.get("random", float("nan")), axis=0)
+    gains["random"] = float("nan")
     chosen = best.idxmax() if len(best) else None
     rows = [
         (

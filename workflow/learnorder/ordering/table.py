@@ -23,6 +23,8 @@ def analyse(runs: pd.DataFrame, records: list[dict[str, Any]]) -> dict[str, Any]
             f"warning: hardware, threads or versions differ within seed {seeds}, "
             "which can pass for a fold's effect"
         )
+    if runs["seed"].nunique() < 2:
+        notes.append("the tests need two seeds")
     pairs, tukey = significant_pairs(runs, "acc1")
     return {
         **{f"{metric}_p": fold_p_value(runs, metric) for metric in TESTED},
@@ -41,7 +43,7 @@ def main(metrics: Path, provenance: Path, table: Path, anova: Path, summary: Pat
         {"setting": name} | analyse(runs, [r for r in records if r["keys"]["setting"] == name])
         for name, runs in read_csv(metrics).groupby("setting", sort=False)
     )
-    for row in full[full["note"] != ""].itertuples():
+    for row in full[full["note"].str.contains("diverged|warning")].itertuples():
         log.warning("%s: %s", row.setting, row.note)
     shown = full if full["note"].any() else full.drop(columns="note")
     paper, scope = ["setting", *PAPERS_COLUMNS], origin.scope(about)

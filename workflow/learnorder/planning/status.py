@@ -1,7 +1,9 @@
 """What the workflow tells the user before and after the jobs."""
 
+from learnorder.data.imagenet_index import LAYOUT
+from learnorder.planning.catalogue import DOWNLOADS
 from learnorder.planning.experiments import Experiments
-from learnorder.planning.steps import RESULTS, Step, walk
+from learnorder.planning.steps import RESULTS, Source, Step, walk
 from learnorder.settings.model import Settings
 
 
@@ -21,7 +23,33 @@ def banner(work: Experiments) -> str:
             f"{outdated} runs exist only as older code made them, and will be trained again when "
             "needed. To keep them, add keep_old_runs=true to --config."
         )
-    return "\n".join(lines)
+    return "\n".join([*lines, *_data_warnings(work)])
+
+
+def _data_warnings(work: Experiments) -> list[str]:
+    """Faults that need not stop a dry run, or a target that reads other data."""
+    settings, warnings = work.settings, []
+    sources = [
+        s
+        for step in work.plan.steps.values()
+        for s in walk(step.arguments)
+        if isinstance(s, Source)
+    ]
+    if any(source.content == "absent" for source in sources):
+        given = (
+            f"'{settings.imagenet_dir}' lacks" if settings.imagenet_dir else "is not set. It needs"
+        )
+        warnings.append(f"Warning: ImageNet's runs cannot start. imagenet_dir {given} {LAYOUT}.")
+    folders = [path.parent for source in sources for path in source.inputs]
+    used = settings.data_dir and any(
+        f.is_relative_to(settings.data_dir) and f != DOWNLOADS for f in folders
+    )
+    if settings.data_dir and not used and DOWNLOADS in folders:
+        warnings.append(
+            f"Warning: data_dir '{settings.data_dir}' holds none of the files, so all are downloaded. "
+            "It should be the folder that contains cifar-100-python or the like, and the C-scores."
+        )
+    return warnings
 
 
 def is_measured(work: Experiments, name: str) -> bool:

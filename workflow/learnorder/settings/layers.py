@@ -1,5 +1,6 @@
 """Merge the layers of the configuration, and validate the result."""
 
+import difflib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -12,9 +13,25 @@ from learnorder.plugins import suggestion
 from learnorder.settings.model import Scale, Settings
 
 
+class _Loader(yaml.SafeLoader):
+    """PyYAML would keep the last of two equal keys, and say nothing."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        names = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in names[:index]:
+                raise yaml.YAMLError(
+                    f"'{key.value}' is given again on line {key.start_mark.line + 1}."
+                )
+        return node
+
+
 def load_settings(defaults: Path, scales: Path, *overrides: Mapping[str, Any]) -> Settings:
     """`defaults`, then the overlay of the chosen scale, then each of the user's overrides."""
     base, given = read_yaml(defaults), merge(*overrides)
+    # A section whose keys are all commented out is null.
+    given = {k: v for k, v in given.items() if v is not None or not isinstance(base.get(k), dict)}
     scale = given.get("scale", base.get("scale"))
     if scale not in get_args(Scale):
         raise UserError(f"'{scale}' is not a scale. {suggestion(str(scale), get_args(Scale))}")
@@ -30,7 +47,7 @@ def load_settings(defaults: Path, scales: Path, *overrides: Mapping[str, Any]) -
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(path.read_bytes()) or {}
+        content = yaml.load(path.read_bytes(), _Loader) or {}
     except (OSError, yaml.YAMLError) as error:
         raise UserError(f"{path} cannot be read as YAML: {error}") from None
     if not isinstance(content, dict):
@@ -83,9 +100,10 @@ def _nearest_key(place: list[str]) -> str:
         if part in model.model_fields:
             model = _section(model.model_fields[part].annotation) or model
     homes = [path for path in _keys(Settings) if path.endswith(f".{place[-1]}")]
-    if homes:
+    siblings = [key for key in model.model_fields if key != "pathvars"]
+    if homes and not difflib.get_close_matches(place[-1], siblings, cutoff=0.8):
         return f"Did you mean {' or '.join(repr(home) for home in homes[:3])}?"
-    return suggestion(place[-1], [key for key in model.model_fields if key != "pathvars"])
+    return suggestion(place[-1], siblings)
 
 
 def _section(annotation: Any) -> type[BaseModel] | None:

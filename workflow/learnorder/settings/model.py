@@ -98,6 +98,12 @@ class Training(Strict):
     recipe: Recipe
     augmentation: Augmentation
 
+    @model_validator(mode="after")
+    def _warms_up_in_time(self) -> Self:
+        if self.recipe.warmup_epochs > self.recipe.epochs:
+            raise ValueError("recipe.warmup_epochs is more than recipe.epochs")
+        return self
+
 
 class Split(Strict):
     test_share: Share
@@ -204,7 +210,9 @@ class Predictors(Strict):
                 hint = plugins.suggestion(method.space, self.backbones)
                 raise ValueError(f"methods.{name}: '{method.space}' is not a backbone. {hint}")
             if unknown := [part for part in method.of if part not in earlier]:
-                raise ValueError(f"methods.{name} combines '{unknown[0]}', which is not above it")
+                raise ValueError(
+                    f"methods.{name} combines '{unknown[0]}', which is removed or not above it"
+                )
             earlier.append(name)
         return self
 

@@ -71,6 +71,9 @@ class PhotoFeed:
             self.decode = "cpu" if threads >= HOST_DECODING_THREADS else "cuda"
         # On a CPU the network has the cores, and one mostly idle thread keeps ahead of it.
         self.workers = max(threads - 1, 1) if cuda and self.decode == "cpu" else 1
+        # nvJPEG writes its output without waiting for queued kernels. A stream of its own has its
+        # own pool of memory, so it cannot be handed a block that training has yet to read.
+        self.stream = torch.cuda.Stream(self.device) if self.decode == "cuda" else None
 
     def augmented(
         self, rows: np.ndarray, visits: np.ndarray, seed: int, batches: Sequence[slice]
@@ -90,18 +93,14 @@ class PhotoFeed:
             pixels, parts = pending.popleft()
             for part in parts:
                 part.result()
+            if pixels.is_cuda:
+                pixels.record_stream(torch.cuda.current_stream(self.device))
             return self.normalise(pixels.to(self.device, non_blocking=True))
 
-        on_gpu = self.decode == "cuda"
-        fill = self._fill_on_gpu if on_gpu else self._fill_on_host
+        fill = self._fill_on_gpu if self.decode == "cuda" else self._fill_on_host
         with ThreadPoolExecutor(self.workers) as pool:
             for rows, draws in requests:
-                pixels = torch.empty(
-                    (len(rows), self.side, self.side, 3),
-                    dtype=torch.uint8,
-                    device=self.device if on_gpu else None,
-                    pin_memory=self.device.type == "cuda" and not on_gpu,
-                )
+                pixels = self._buffer(len(rows))
                 shares = [slice(i, None, self.workers) for i in range(self.workers)]
                 parts = [pool.submit(fill, pixels[s], rows[s], draws[s]) for s in shares]
                 pending.append((pixels, parts))
@@ -109,6 +108,13 @@ class PhotoFeed:
                     yield oldest()
             while pending:
                 yield oldest()
+
+    def _buffer(self, count: int) -> Tensor:
+        shape = (count, self.side, self.side, 3)
+        if self.stream is None:
+            return torch.empty(shape, dtype=torch.uint8, pin_memory=self.device.type == "cuda")
+        with torch.cuda.stream(self.stream):
+            return torch.empty(shape, dtype=torch.uint8, device=self.device)
 
     def _crop(self, image: Tensor, uniforms: list[float]) -> Tensor:
         _, height, width = image.shape
@@ -127,9 +133,11 @@ class PhotoFeed:
         from torchvision.io import ImageReadMode, decode_jpeg
 
         jpegs = [torch.frombuffer(bytearray(self.store.jpeg(r)), dtype=torch.uint8) for r in rows]
-        with torch.cuda.device(self.device), warnings.catch_warnings(action="ignore"):
+        assert self.stream is not None
+        with torch.cuda.stream(self.stream), warnings.catch_warnings(action="ignore"):
             images = decode_jpeg(jpegs, ImageReadMode.RGB, self.device)
             pixels.copy_(torch.stack(list(map(self._crop, images, draws))))
+            self.stream.synchronize()  # Only this thread waits.
 
 
 class ResizedFeed(TensorFeed):
