@@ -185,7 +185,9 @@ def test_the_docs_explain_every_key():
         return {key for part in [schema, *schema["$defs"].values()] for key in part["properties"]}
 
     words = set(
-        re.findall(r"\w+", " ".join(re.findall("`[^`]+`", (ROOT / "docs/settings.md").read_text())))
+        re.findall(
+            r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/settings.md").read_text()))
+        )
     )
     assert keys(Settings.model_json_schema()) - words == {"pathvars"}
 

@@ -46,7 +46,7 @@ def _data_warnings(work: Experiments) -> list[str]:
     )
     if settings.data_dir and not used and DOWNLOADS in folders:
         warnings.append(
-            f"Warning: data_dir '{settings.data_dir}' holds none of the files, so all are downloaded. "
+            f"Warning: data_dir '{settings.data_dir}' holds none of the files. "
             "It should be the folder that contains cifar-100-python or the like, and the C-scores."
         )
     return warnings
