@@ -17,8 +17,8 @@ rule light_job:
         "{params.command} --log {log:q}"
 
 
+# Takes one core of a compute node.
 rule cpu_job:
-    """Takes one core of a compute node."""
     log:
         "results/logs/cpu_job.log",
     conda:
@@ -35,8 +35,8 @@ rule cpu_job:
         "{params.command} --log {log:q}"
 
 
+# Runs a network, on a GPU unless `device` says otherwise.
 rule device_job:
-    """Runs a network, on a GPU unless `device` says otherwise."""
     log:
         "results/logs/device_job.log",
     conda:

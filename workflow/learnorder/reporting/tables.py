@@ -62,7 +62,7 @@ def cell(value: Any) -> str:
     if isinstance(value, float):
         if value.is_integer():
             return str(int(value))
-        return f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.1e}"
+        return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.2g}"
     return str(value)
 
 
