@@ -30,4 +30,6 @@ rule all:
 
 
 # `localrule` is not inherited, so a rule is local unless it asks a compute node for cores.
-workflow.localrules(*(rule.name for rule in workflow.rules if "cpus_per_task" not in rule.resources))
+workflow.localrules(
+    *(rule.name for rule in workflow.rules if "cpus_per_task" not in rule.resources)
+)

@@ -1,10 +1,10 @@
 # The three kinds of job. Every other rule takes one of them, and adds its files and its call.
 
 
+# Takes seconds, or needs the network: it runs on the submitting host.
 rule light_job:
     log:
         "results/logs/light_job.log",
-    """Takes seconds, or needs the network: it runs on the submitting host."""
     conda:
         "../../envs/environment.yaml"
     threads: 1
