@@ -17,6 +17,8 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/cscore.smk"
 include: "workflow/rules/ordering.smk"
 include: "workflow/rules/extensions.smk"
+include: "workflow/rules/own_common.smk"
+include: "workflow/rules/own.smk"
 include: "workflow/rules/results.smk"
 include: "workflow/rules/benchmark.smk"
 

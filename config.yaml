@@ -171,3 +171,46 @@ order_study:
   candidates: [balanced, spread, typical_first, typical_last]
   choice_seeds: 5
   statistics_rows: 5120
+
+# Your own images: `snakemake difficulty` and `snakemake order_effect`. No scale changes these.
+
+images: null # a folder of class folders, the same under train/ and val/, or a CSV file
+name: null # results go to results/own/<name>/; null for the input's own name
+effort: standard # quick, standard or full
+
+difficulty:
+  model: facebook/dinov2-small
+  image_size: auto # what the model sees: 84 for thumbnails, 224 for photographs
+  training_size: auto # what the held-out networks see: 32 or 64
+  network: { name: small }
+  recipe:
+    optimizer: adamw
+    lr: 0.006
+    weight_decay: 0.05
+    batch_size: 128
+    epochs: 16
+    schedule: linear
+    warmup_epochs: 1
+  augmentation: { pad: 2, flip: true }
+  rounds: 3 # standard: each round trains on one half of the images, then on the other
+  ratios: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9] # full: as under `estimator`
+  repeats: 4
+  models_per_job: 4
+
+order_effect:
+  image_size: auto # 32 for thumbnails, 64 for photographs
+  network: { name: small }
+  recipe:
+    optimizer: sgd
+    lr: 0.05
+    momentum: 0.9
+    weight_decay: 0.0001
+    batch_size: 64
+    epochs: 3
+  augmentation: { pad: 2, flip: true }
+  folds: 10
+  seeds: 5
+  test_share: 0.2 # held out if the input has no val or test
+  better_order: spread
+
+own_resources: { threads: 1, reading_threads: 8, mem_mb: 8000, minutes: 240 }

@@ -9,7 +9,8 @@ from learnorder import __version__, bundle
 HELP = """\
 usage: learnorder [TARGET ...] [--config KEY=VALUE ...] [Snakemake's options]
 
-Rebuild and test two papers on example difficulty and data order, in the current folder.
+Rebuild and test two papers on example difficulty and data order, and run the same analyses
+on your own images. It works in the current folder.
 
 targets:
   (none)              all tables and figures of both papers
@@ -20,12 +21,15 @@ targets:
   reference           tables and figures from the committed measurements, with no training
   add_reference       add finished runs to those measurements
   benchmark           our training loop beside the stock one; benchmark_full does the rest
+  difficulty          which of your own images are hard or mislabelled: --config images=PATH
+  order_effect        whether order matters on your own images: --config images=PATH
 
 commands:
   learnorder init       write a starting config.yaml here
   learnorder --version
 
 examples:
+  learnorder difficulty --config images=PATH effort=quick
   learnorder results/table1.csv --config scale=cpu data_dir=DIR
   learnorder --config scale=paper imagenet_dir=DIR --workflow-profile slurm
 

@@ -13,6 +13,7 @@ from learnorder.errors import UserError
 from learnorder.job import reported
 from learnorder.planning.execute import make
 from learnorder.planning.experiments import Experiments
+from learnorder.settings.layers import TEXTS
 
 
 def _setting(text: str) -> tuple[str, object]:
@@ -20,7 +21,7 @@ def _setting(text: str) -> tuple[str, object]:
     if not equals:
         raise argparse.ArgumentTypeError(f"'{text}' is not of the form KEY=VALUE")
     try:
-        return key, yaml.load(value, yaml.BaseLoader)
+        return key, value if key in TEXTS else yaml.load(value, yaml.BaseLoader)
     except yaml.YAMLError:
         return key, value
 

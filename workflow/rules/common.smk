@@ -14,10 +14,13 @@ from learnorder.planning.catalogue import MD5
 from learnorder.planning.experiments import Experiments
 from learnorder.planning.logic import logic
 from learnorder.planning.steps import encode
+from learnorder.settings.layers import as_typed
 from learnorder.training.gpus import visible_gpus
 
+TYPED = as_typed(workflow.config_settings.config_args)
+
 try:
-    SETTINGS = bundle.settings(ROOT, config)
+    SETTINGS = bundle.settings(ROOT, config | TYPED)
     WORK = Experiments(SETTINGS)
 except UserError as error:
     sys.exit(f"Error: {error}")
@@ -41,12 +44,29 @@ wildcard_constraints:
 
 
 onstart:
+    refuse_unquotable()
     claim_gpus()
+    claim_home()
+
+
+onsuccess:
+    if ASKS_FOR_OWN:
+        logger.info(f"The results are in {OWN_FOLDER}/")
 
 
 onerror:
     for message in status.failures(since=STARTED):
         logger.error(message)
+
+
+def refuse_unquotable():
+    """Snakemake passes --config to a cluster's jobs through a shell, and quotes it poorly."""
+    for key, value in TYPED.items():
+        if not workflow.local_exec and set(value) & set("'\"$`\\"):
+            sys.exit(
+                f"Error: {key} holds a quote, a backslash or a dollar sign, which Snakemake cannot "
+                "pass to a cluster. Set it in a YAML file, and give that with --configfile."
+            )
 
 
 def claim_gpus():

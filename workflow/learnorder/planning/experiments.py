@@ -7,6 +7,7 @@ from typing import Any
 from learnorder.cscore import plan as cscore
 from learnorder.extensions import plan_curriculum, plan_orders, plan_predictors, plan_variants
 from learnorder.ordering import plan as ordering
+from learnorder.own.plan import Own
 from learnorder.planning.catalogue import Catalogue, title
 from learnorder.planning.papers import comparable_settings
 from learnorder.planning.steps import Plan, Step, encode
@@ -78,6 +79,7 @@ class Experiments:
             for kind, steps in (plan_orders.orders(data) | {"fold": self._folds()}).items()
             for fold, step in enumerate(steps, start=1)
         }
+        self.own = Own(data) if settings.images else None
 
     def _about(self, datasets: list[str], sections: list[str]) -> dict[str, Any]:
         settings, first = self.settings, sections[0]

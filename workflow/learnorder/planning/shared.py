@@ -23,13 +23,15 @@ def run_fields(data: Catalogue, training: Training) -> dict[str, Any]:
     }
 
 
-def features(data: Catalogue, dataset: str, backbone: Backbone) -> Step:
+def features(
+    data: Catalogue, dataset: str, backbone: Backbone, images: Step | None = None
+) -> Step:
     return data.plan.step(
         "data.features",
         "data/features",
         dataset,
         ["training.photo_feed"] if dataset == "imagenet" else [],
-        data=data.images(dataset, "train"),
+        data=images or data.images(dataset, "train"),
         model=data.pretrained(backbone.model) if backbone.model else None,
         size=backbone.size,
     )
@@ -45,7 +47,7 @@ def order(data: Catalogue, dataset: str, kind: str, fold: int, rows: Mapping[str
         [f"orders.{kind}"],
         kind=kind,
         fold=fold,
-        pixels=features(data, dataset, THUMBNAILS) if uses_pixels else None,
+        pixels=features(data, dataset, THUMBNAILS, rows["data"]) if uses_pixels else None,
         **rows,
     )
 

@@ -8,6 +8,10 @@ from learnorder.settings.model import Settings
 
 
 def banner(work: Experiments) -> str:
+    if work.own:
+        listing = work.own.listing
+        classes = len({entry.label for entry in listing.images})
+        return f"{work.settings.images}: {len(listing.images):,} images in {classes:,} classes."
     parts = []
     for name in ("cscore", "ordering"):
         runs = [entry["run"] for entry in work.all[name].runs]

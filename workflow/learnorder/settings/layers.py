@@ -1,7 +1,8 @@
 """Merge the layers of the configuration, and validate the result."""
 
 import difflib
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,6 +12,8 @@ from pydantic import BaseModel, ValidationError
 from learnorder.errors import UserError
 from learnorder.plugins import suggestion
 from learnorder.settings.model import Scale, Settings
+
+TEXTS = ("images", "name", "data_dir", "imagenet_dir", "runs_from")
 
 
 class _Loader(yaml.SafeLoader):
@@ -39,10 +42,16 @@ def load_settings(defaults: Path, scales: Path, *overrides: Mapping[str, Any]) -
         return Settings.model_validate(merge(base, read_yaml(scales / f"{scale}.yaml"), given))
     except ValidationError as error:
         faults: dict[str, str] = {}
-        for fault in error.errors():
+        for fault in sorted(error.errors(), key=_is_not_auto):
             faults.setdefault(*_explain(fault))
         lines = [f"  {key}: {text}" if key else f"  {text}" for key, text in faults.items()]
         raise UserError("\n".join(["The configuration is not valid.", *lines])) from None
+
+
+def as_typed(arguments: Iterable[str] | None) -> dict[str, str]:
+    """The names and paths among KEY=VALUE words. Snakemake reads `001` as 1, `[a]` as a list."""
+    pairs = (argument.partition("=") for argument in arguments or ())
+    return {key: re.sub(r"^(['\"])(.*)\1$", r"\2", text) for key, _, text in pairs if key in TEXTS}
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -76,8 +85,14 @@ def _with_nulls(value: Any) -> Any:
     return None if value in ("null", "Null", "NULL", "None", "") else value
 
 
+def _is_not_auto(fault: Mapping[str, Any]) -> bool:
+    """Where a key takes `auto` or a number, what is wrong with the number says more."""
+    return fault["loc"][-1:] == ("literal['auto']",)
+
+
 def _explain(fault: Mapping[str, Any]) -> tuple[str, str]:
-    place = [str(part) for part in fault["loc"] if part != "bool" and "[" not in str(part)]
+    kinds = ("bool", "constrained-int")  # Pydantic adds the alternative that it tried.
+    place = [str(part) for part in fault["loc"] if part not in kinds and "[" not in str(part)]
     if fault["type"] == "extra_forbidden":
         return ".".join(place), f"there is no such key. {_nearest_key(place)}"
     if fault["type"] == "value_error":
@@ -102,7 +117,7 @@ def _nearest_key(place: list[str]) -> str:
     homes = [path for path in _keys(Settings) if path.endswith(f".{place[-1]}")]
     siblings = [key for key in model.model_fields if key != "pathvars"]
     if homes and not difflib.get_close_matches(place[-1], siblings, cutoff=0.8):
-        return f"Did you mean {' or '.join(repr(home) for home in homes[:3])}?"
+        return f"Did you mean {' or '.join(repr(home) for home in homes)}?"
     return suggestion(place[-1], siblings)
 
 

@@ -46,6 +46,12 @@ def _text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
+def _folder_name(name: str) -> str:
+    if name in (".", "..") or not name.isprintable() or "/" in name or len(name.encode()) > 200:
+        raise ValueError(f"{name!r} cannot name a folder: give one short line, without a slash")
+    return name
+
+
 Several = Annotated[
     list[T],
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
@@ -59,6 +65,8 @@ Order = Annotated[str, AfterValidator(partial(plugins.known, "orders"))]
 Rate = Annotated[float, Field(gt=0)]
 BatchSize = Annotated[int, Field(ge=2)]
 Scale = Literal["demo", "cpu", "gpu", "paper"]
+Effort = Literal["quick", "standard", "full"]
+TrainingSize = Literal["auto"] | Annotated[int, Field(ge=8, le=256)]
 
 
 def _check_crop(dataset: str, augmentation: Augmentation) -> None:
@@ -235,6 +243,41 @@ class OrderStudy(Strict):
     statistics_rows: Annotated[int, Field(ge=2)]
 
 
+class OwnResources(Resources):
+    reading_threads: Count
+
+
+class OwnTraining(Training):
+    @model_validator(mode="after")
+    def _is_on_small_images(self) -> Self:
+        _check_crop("your own images", self.augmentation)
+        return self
+
+
+class Difficulty(OwnTraining):
+    model: Text
+    image_size: Literal["auto"] | Annotated[int, Field(ge=16, le=1024)]
+    training_size: TrainingSize
+    rounds: Count
+    ratios: Several[Share]
+    repeats: Annotated[int, Field(ge=2)]
+    models_per_job: Count
+
+
+class OrderEffect(OwnTraining):
+    image_size: TrainingSize
+    folds: Annotated[int, Field(ge=2)]
+    seeds: Annotated[int, Field(ge=2)]
+    test_share: Share
+    better_order: Order
+
+    @model_validator(mode="after")
+    def _compares_two_kinds(self) -> Self:
+        if self.better_order == "random":
+            raise ValueError("better_order is compared with 'random', so it must be another")
+        return self
+
+
 class Settings(Machine):
     scale: Scale
     data_dir: Folder | None
@@ -254,6 +297,12 @@ class Settings(Machine):
     predictors: Predictors
     curriculum: Curriculum
     order_study: OrderStudy
+    images: Folder | None
+    name: Annotated[Text, AfterValidator(_folder_name)] | None
+    effort: Effort
+    difficulty: Difficulty
+    order_effect: OrderEffect
+    own_resources: OwnResources
     pathvars: dict[str, str] | None = None  # Snakemake's own key.
 
     @property
@@ -275,4 +324,6 @@ class Settings(Machine):
         for key in ("data_dir", "imagenet_dir"):
             if (folder := getattr(self, key)) and not folder.is_dir():
                 raise ValueError(f"{key}: '{folder}' is not a folder")
+        if self.images and not (self.images.is_dir() or self.images.is_file()):
+            raise ValueError(f"images: there is no folder or file '{self.images}'")
         return self

@@ -37,6 +37,6 @@ def load_model(model: str, side: int | None = None) -> nn.Module:
         raise UserError(
             f"The pretrained model '{model}' could not be loaded: {str(error).splitlines()[0]}\n"
             "On a machine with a network, run `hf download NAME --local-dir FOLDER`. Copy the "
-            "folder here, and give its path in place of the name, under predictors.backbones or "
-            "cscore.pretrained_model."
+            "folder here, and give its path in place of the name, as difficulty.model, under "
+            "predictors.backbones, or as cscore.pretrained_model."
         ) from None

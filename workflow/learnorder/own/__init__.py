@@ -1,0 +1,1 @@
+"""Both analyses on a researcher's own images."""

@@ -1,0 +1,66 @@
+"""The files that an input names, and the limits on an input."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from learnorder.errors import UserError
+
+MAX_FILES = 200_000
+MAX_CLASSES = 2_000
+MAX_PIXELS = 80_000_000
+MIN_IMAGES = 4  # With fewer, no training can hold each of them out.
+
+SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+SPLITS |= dict.fromkeys(["val", "valid", "validation"], "val")
+
+
+class Entry(NamedTuple):
+    """One file. `path` is relative to the input, unless a CSV file gave it in full."""
+
+    path: str
+    label: str = ""
+    split: str = ""
+    fault: str = ""  # Why it is skipped.
+    digest: str = ""  # Of its bytes.
+    side: int = 0  # The shorter one, in pixels.
+
+
+def is_clutter(name: str) -> bool:
+    """What operating systems and notebooks leave behind."""
+    return name.startswith(".") or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def limited(entries: Iterable[Entry]) -> list[Entry]:
+    """Stop reading as soon as there are too many."""
+    found = list(islice(entries, MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise UserError(f"There are more than {MAX_FILES:,} files, which is the limit.")
+    return found
+
+
+def check_classes(labels: Iterable[str]) -> None:
+    names = set(labels)
+    if len(names) == 1:
+        raise UserError(
+            f"All readable images have one label, '{names.pop()}'. Two classes or more are needed."
+        )
+    if len(names) > MAX_CLASSES:
+        raise UserError(f"There are {len(names):,} labels, and the limit is {MAX_CLASSES:,}.")
+
+
+def check_readable(entries: list[Entry]) -> None:
+    """Refuse an input that cannot be analysed, and say if skipped files may be the cause."""
+    skipped = [entry for entry in entries if entry.fault]
+    labels = [entry.label for entry in entries if not entry.fault]
+    try:
+        if not labels:
+            raise UserError("No labelled image was found.")
+        check_classes(labels)
+    except UserError as error:
+        if not skipped:
+            raise
+        path, fault = skipped[0].path, skipped[0].fault
+        raise UserError(
+            f"{error} Skipped files: {len(skipped):,}, such as '{path}': {fault}."
+        ) from None

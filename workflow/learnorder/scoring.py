@@ -1,0 +1,148 @@
+"""Score your own images from Python: `from learnorder.scoring import difficulty`."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from learnorder import bundle, files
+from learnorder.errors import UserError
+from learnorder.own.entries import MAX_FILES, MAX_PIXELS, check_classes
+from learnorder.own.home import check_outside
+from learnorder.own.launch import cores, launch
+from learnorder.settings.layers import merge
+from learnorder.settings.model import Effort
+
+__all__ = ["Scores", "difficulty"]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One row for each readable image. The first five fields are `difficulty.csv`'s columns."""
+
+    path: list[str] | None  # None for arrays, whose rows keep their order.
+    label: list[Any]
+    score: np.ndarray  # From 0 to 1; a high score is easy.
+    stderr: np.ndarray  # NaN unless the effort is `full`.
+    suggested_label: list[Any]  # None where the label is not in doubt.
+    features: np.ndarray
+    skipped: dict[str, str]  # The reason for each path.
+
+
+def difficulty(
+    images: str | os.PathLike[str] | Sequence[ArrayLike] | ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    *,
+    features: ArrayLike | None = None,
+    effort: Effort | None = None,
+    settings: Mapping[str, Any] | None = None,
+    cache: str | os.PathLike[str] | None = None,
+) -> Scores:
+    """Give each image the score that `snakemake difficulty` would give it.
+
+    `images` is a folder or a CSV file, or else uint8 arrays of shape (H, W), (H, W, 3) or
+    (H, W, 4), which need `labels`. `features` of shape (N, D) take their place at effort `quick`.
+    For images, the effort is `standard` unless it is given. `settings` holds keys of the
+    configuration, such as `{"difficulty": {"model": NAME}}`. Features and trainings are kept for
+    later calls in the folder `cache`, if it is given. Bad input raises `errors.UserError`.
+    """
+    if (images is None) == (features is None):
+        raise UserError("Give either `images` or `features`.")
+    given = merge(settings or {}, {"effort": effort} if effort else {})
+    model = bundle.shipped(bundle.root(), given).difficulty.model
+    if features is not None and given.get("effort", "quick") != "quick":
+        raise UserError("Only effort 'quick' works on features. The others train on the images.")
+    if (folder := Path(model).expanduser()).is_dir():
+        given = merge(given, {"difficulty": {"model": str(folder.resolve())}})
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        work = Path(cache).expanduser() if cache else scratch
+        if isinstance(images, str | os.PathLike):
+            if labels is not None:
+                raise UserError("A folder or a CSV file has its own labels. Leave `labels` out.")
+            check_outside(source := Path(images).expanduser().absolute(), work / "results")
+            return _of_files(source, given, work, scratch)
+        examples: Any = features if images is None else images
+        texts, originals = _labels(labels, len(examples))
+        if images is None:
+            found = _of_features(examples, texts, given, scratch)
+        else:
+            found = _of_files(_write_images(examples, texts, scratch / "images"), given, work, scratch)
+    suggested = [originals.get(text) for text in found.suggested_label]
+    named = [originals[text] for text in texts]
+    return Scores(None, named, found.score, found.stderr, suggested, found.features, {})
+
+
+def _labels(labels: ArrayLike | None, count: int) -> tuple[list[str], dict[str, Any]]:
+    """Number the classes, in the order in which their names would sort in a folder."""
+    if count > MAX_FILES:
+        raise UserError(f"There are {count:,} images, and the limit is {MAX_FILES:,}.")
+    values = np.asarray(labels)
+    if values.shape != (count,) or not count:
+        raise UserError(f"`labels` must be a flat sequence with one label for each of {count} rows.")
+    given = values.tolist()
+    if any(label is None or label != label for label in given):
+        raise UserError("`labels` holds None or NaN. Leave the images with no label out.")
+    check_classes(map(str, given))
+    texts = {label: f"{code:04}" for code, label in enumerate(sorted(set(given), key=str))}
+    return [texts[label] for label in given], {text: label for label, text in texts.items()}
+
+
+def _write_images(images: Sequence[ArrayLike], labels: list[str], folder: Path) -> Path:
+    folder.mkdir()
+    for row, image in enumerate(map(np.asarray, images)):
+        pixels = image[..., 0] if image.shape[2:] == (1,) else image
+        fits = pixels.ndim >= 2 and pixels.shape[2:] in ((), (3,), (4,)) and pixels.size
+        if pixels.dtype != np.uint8 or not fits:
+            raise UserError(
+                f"Image {row} is {image.dtype} of shape {image.shape}. Give uint8 of shape (H, W), "
+                "(H, W, 3) or (H, W, 4), with the channels last."
+            )
+        if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
+            raise UserError(f"Image {row} is past the limit of {MAX_PIXELS // 10**6} megapixels.")
+        Image.fromarray(pixels).save(folder / f"{row:06}.png", compress_level=1)
+    lines = [f"{row:06}.png,{label}\n" for row, label in enumerate(labels)]
+    files.write_text(folder / "images.csv", "".join(["path,label\n", *lines]))
+    return folder / "images.csv"
+
+
+def _of_files(source: Path, given: dict[str, Any], work: Path, scratch: Path) -> Scores:
+    work.mkdir(parents=True, exist_ok=True)
+    output = scratch / "scores.npz"
+    launch("own.standalone", {"given": given | {"images": source}, "output": output}, work, 1)
+    found = files.load_record(output)
+    return Scores(
+        found["path"],
+        found["label"],
+        np.array(found["score"]),
+        np.array(found["stderr"]),
+        [label or None for label in found["suggested_label"]],
+        files.load(output, "features"),
+        found["skipped"],
+    )
+
+
+def _of_features(
+    features: ArrayLike, labels: list[str], given: dict[str, Any], scratch: Path
+) -> Scores:
+    vectors = np.asarray(features)
+    if vectors.ndim != 2 or vectors.dtype.kind not in "fiu" or not vectors.size:
+        raise UserError(f"`features` must be numbers of shape (N, D), not {vectors.shape}.")
+    if not np.isfinite(vectors).all():
+        raise UserError("`features` holds a value that is not finite.")
+    data, output = scratch / "features.npz", scratch / "judged.npz"
+    files.save(data, {"features": vectors, "labels": np.array(labels, dtype=np.int64)})
+    settings = bundle.shipped(bundle.root(), given)
+    call = {"data": data, "features": data, "output": output}
+    threads = min(settings.own_resources.reading_threads, cores())
+    launch("own.judge", call | {"machine": settings.machine.model_dump()}, scratch, threads)
+    judged = files.load_all(output)
+    suggested = [f"{code:04}" if code >= 0 else None for code in judged["suggested"]]
+    unknown = np.full(len(labels), np.nan)
+    return Scores(None, labels, judged["support"], unknown, suggested, vectors, {})
