@@ -50,7 +50,7 @@ onstart:
 
 
 onsuccess:
-    if ASKS_FOR_OWN:
+    if asks_for_own():
         logger.info(f"The results are in {OWN_FOLDER}/")
 
 

@@ -2,15 +2,7 @@
 
 from learnorder.own.home import Home
 
-OWN_TARGETS = {"difficulty", "order_effect"}
-ASKS_FOR_OWN = any(
-    str(target) in OWN_TARGETS or str(target).startswith("results/own/")
-    for target in workflow.dag_settings.targets
-)
-
 try:
-    if ASKS_FOR_OWN and not WORK.own:
-        raise UserError("Name your images: --config images=PATH, a folder or a CSV file.")
     HOME = WORK.own and Home(SETTINGS.images, SETTINGS.name)
     if HOME:
         HOME.check(WORK.own.source.content)
@@ -20,9 +12,13 @@ except UserError as error:
 OWN_FOLDER = str(HOME.folder) if HOME else "results/own/NAME"
 
 
+def asks_for_own():
+    outputs = (Path(file) for job in workflow.dag.jobs for file in job.output)
+    return HOME and any(path.parent == HOME.folder for path in outputs)
+
+
 def claim_home():
-    outputs = (Path(file) for job in workflow.dag.needrun_jobs() for file in job.output)
-    if HOME and any(path.parent == HOME.folder for path in outputs):
+    if asks_for_own():
         HOME.claim(WORK.own.source.content)
 
 
@@ -43,7 +39,12 @@ def own(analysis, *keys):
 
 
 def own_inputs(analysis, *keys):
-    return lambda wildcards: needs(own(analysis, *keys))
+    def inputs(wildcards):
+        if not WORK.own:
+            sys.exit("Error: name your images with --config images=PATH, a folder or a CSV file.")
+        return needs(own(analysis, *keys))
+
+    return inputs
 
 
 def own_page(analysis):
