@@ -73,7 +73,9 @@ def difficulty(
         if images is None:
             found = _of_features(examples, texts, given, scratch)
         else:
-            found = _of_files(_write_images(examples, texts, scratch / "images"), given, work, scratch)
+            found = _of_files(
+                _write_images(examples, texts, scratch / "images"), given, work, scratch
+            )
     suggested = [originals.get(text) for text in found.suggested_label]
     named = [originals[text] for text in texts]
     return Scores(None, named, found.score, found.stderr, suggested, found.features, {})
@@ -85,7 +87,9 @@ def _labels(labels: ArrayLike | None, count: int) -> tuple[list[str], dict[str, 
         raise UserError(f"There are {count:,} images, and the limit is {MAX_FILES:,}.")
     values = np.asarray(labels)
     if values.shape != (count,) or not count:
-        raise UserError(f"`labels` must be a flat sequence with one label for each of {count} rows.")
+        raise UserError(
+            f"`labels` must be a flat sequence with one label for each of {count} rows."
+        )
     given = values.tolist()
     if any(label is None or label != label for label in given):
         raise UserError("`labels` holds None or NaN. Leave the images with no label out.")

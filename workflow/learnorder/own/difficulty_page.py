@@ -94,7 +94,11 @@ def main(
         )
     doubted = np.flatnonzero(suggested >= 0)
     suspects = [
-        (image, joined.names[suggested[image.row]], shown(stored["nearest"][image.row, :NEIGHBOURS]))
+        (
+            image,
+            joined.names[suggested[image.row]],
+            shown(stored["nearest"][image.row, :NEIGHBOURS]),
+        )
         for image in shown(distinct(doubted[np.argsort(stored["support"][doubted])])[:SUSPECTS])
     ]
     copies, row_of = joined.duplicates(), dict(zip(joined.images, joined.rows, strict=True))
@@ -110,7 +114,7 @@ def main(
         return page.embedded(shrunk(image, THUMBNAIL_BYTES // tiles), "webp")
 
     alone = sum(not item["easiest"] for item in classes)
-    lonely = f"Classes with a single image: {alone:,}. Nothing supports such an image's label, so it is hard."
+    lonely = f"Classes with a single image, whose label nothing can support: {alone:,}."
     page.render(
         templates,
         output,

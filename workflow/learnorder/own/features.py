@@ -51,7 +51,9 @@ def main(
     source_of, places = dict(zip(contents, sources, strict=True)), read_listing(listing).places()
     known = Shelf(shelf)
     missing, done = known.missing(contents), 0
-    log.info("Features: %d images are new, and %d known.", len(missing), len(source_of) - len(missing))
+    log.info(
+        "Features: %d images are new, and %d known.", len(missing), len(source_of) - len(missing)
+    )
 
     def read(content: str) -> np.ndarray:
         return square(read_listed(places[source_of[content]], source_of[content]), size)
@@ -65,7 +67,10 @@ def main(
         return {"features": np.concatenate(parts)}
 
     if missing:
-        with hardware.claimed(machine) as device, ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        with (
+            hardware.claimed(machine) as device,
+            ThreadPoolExecutor(torch.get_num_threads()) as pool,
+        ):
             describe = Describer(model, size, engine.start(device, machine, "auto", True))
             progress = Progress("features", len(missing), "image", every=10)
             known.add(missing, compute)

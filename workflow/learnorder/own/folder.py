@@ -44,7 +44,9 @@ def _is_folder(item: os.DirEntry[str]) -> bool:
 def _has_splits(root: Path) -> bool:
     """One folder named `train` among others is a class, as among vehicles."""
     walk = _Walk(root)
-    folders = [root / parts[0] for parts, is_folder, no in walk.children(()) if is_folder and not no]
+    folders = [
+        root / parts[0] for parts, is_folder, no in walk.children(()) if is_folder and not no
+    ]
     splits = [folder for folder in folders if folder.name.lower() in SPLITS]
     others = [folder for folder in folders if folder not in splits]
     others = [folder for folder in others if any(not is_clutter(f.name) for f in folder.iterdir())]
@@ -72,8 +74,8 @@ def _has_splits(root: Path) -> bool:
         inner = [{inner.name for inner in _folders(f)} for f in (splits[0], *others)]
         if any(inner[0] & names for names in inner[1:]):
             raise UserError(
-                f"'{splits[0].name}' and '{others[0].name}' could be classes or splits. Name splits "
-                "train, val and test, or give a CSV file of paths and labels."
+                f"'{splits[0].name}' and '{others[0].name}' could be classes or splits. Name "
+                "splits train, val and test, or give a CSV file of paths and labels."
             )
     return bool(splits) and not others
 

@@ -27,7 +27,9 @@ def launch(module: str, arguments: Mapping[str, Any], folder: Path, threads: int
         call, log = Path(scratch, "call.json"), Path(scratch, "job.log")
         call.write_text(json.dumps(arguments, default=str), encoding="utf-8")
         command = [sys.executable, "-P", "-m", "learnorder.job", module, call, "--log", log]
-        if status := subprocess.run(list(map(str, command)), cwd=folder, env=environment).returncode:
+        if status := subprocess.run(
+            list(map(str, command)), cwd=folder, env=environment
+        ).returncode:
             said = log.read_text("utf-8", "replace") if log.exists() else ""
             _, mark, message = f"\n{said}".partition("\nError: ")
             if mark:

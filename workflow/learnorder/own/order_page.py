@@ -96,8 +96,8 @@ def cautions(
         )
     if steps < FEW_STEPS:
         notes.append(
-            f"Each run takes only {steps} steps. Lower order_effect.recipe.batch_size, or raise its "
-            "epochs, to come closer to a real training."
+            f"Each run takes only {steps} steps. Lower order_effect.recipe.batch_size, or raise "
+            "its epochs, to come closer to a real training."
         )
     if len(parts["copies"]):
         notes.append(

@@ -43,7 +43,9 @@ def export(joined: Joined, split: Path, orders: dict[str, Path], folder: Path) -
     rows_digest = files.file_digest(folder / "train.csv")
     for name, order in orders.items():
         about = {key: files.load_record(order)[key] for key in ("kind", "fold")}
-        write_order(folder / f"{name}.npz", numbers[read_order(order)], about | {"data": rows_digest})
+        write_order(
+            folder / f"{name}.npz", numbers[read_order(order)], about | {"data": rows_digest}
+        )
 
 
 def main(

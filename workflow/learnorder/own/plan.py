@@ -95,7 +95,6 @@ class Own:
             "data/own_scores",
             effort,
             effort=effort,
-            data=images,
             judged=judged,
             runs=runs,
         )

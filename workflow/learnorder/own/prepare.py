@@ -57,7 +57,9 @@ def _shelve(listing: Listing, shelf: Shelf, side: int, threads: int) -> None:
 
 def with_faults(listing: Listing, faults: dict[str, str]) -> list[Entry]:
     """The entries, with what only decoding could find."""
-    return [e._replace(fault=faults[e.digest]) if e.digest in faults else e for e in listing.entries]
+    return [
+        e._replace(fault=faults[e.digest]) if e.digest in faults else e for e in listing.entries
+    ]
 
 
 def main(listing: Path, side: int, shelf: Path, output: Path, threads: int = 1) -> None:

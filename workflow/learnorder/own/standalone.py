@@ -1,20 +1,16 @@
-"""Make the scores without Snakemake, in the working folder: the job behind `learnorder.difficulty`."""
+"""Make the scores without Snakemake, in the working folder: the job behind `scoring`."""
 
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from learnorder import bundle, files
-from learnorder.errors import UserError
 from learnorder.own.difficulty_tables import columns
+from learnorder.own.launch import cores, launch
 from learnorder.own.plan import Own
 from learnorder.own.rows import Joined
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.steps import Plan, TrainingJob, ancestry, encode
-from learnorder.own.launch import cores, launch
 from learnorder.training.gpus import visible_gpus
 
 

@@ -23,9 +23,7 @@ def run_fields(data: Catalogue, training: Training) -> dict[str, Any]:
     }
 
 
-def features(
-    data: Catalogue, dataset: str, backbone: Backbone, images: Step | None = None
-) -> Step:
+def features(data: Catalogue, dataset: str, backbone: Backbone, images: Step | None = None) -> Step:
     return data.plan.step(
         "data.features",
         "data/features",
