@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 import torch
-from helpers import TINY, Checkout, write_cifar, write_imagenet
+from helpers import TINY, Checkout, write_cifar, write_imagenet, write_timm_model
 from hypothesis import settings
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
@@ -43,3 +43,8 @@ def cifar(tmp_path_factory):
 @pytest.fixture(scope="session")
 def imagenet(tmp_path_factory):
     return write_imagenet(tmp_path_factory.mktemp("imagenet"))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return write_timm_model(tmp_path_factory.mktemp("model"), "test_resnet")

@@ -1,9 +1,9 @@
-import os
 import re
 import shutil
 
 import pytest
 import yaml
+from browser import view
 from helpers import ROOT, TINY, Checkout, run_command
 
 from learnorder.settings.layers import merge, read_yaml
@@ -41,31 +41,7 @@ def test_the_report_is_self_contained_and_fits_the_screen(rebuilt, tmp_path, wid
     assert all(
         link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
     )
-    if not (browser := shutil.which("chromium")):
-        assert not os.getenv("CI"), "CI must have Chromium"
-        pytest.skip("needs Chromium")
-    probe = """<script>onload = () => { const root = document.documentElement;
-        parent.postMessage([root.scrollWidth <= innerWidth, innerWidth,
-            [...document.images].filter(i => i.naturalWidth).length].join(), "*") }</script>"""
-    (tmp_path / "page.html").write_text(page.replace("</body>", f"{probe}</body>"))
-    (tmp_path / "frame.html").write_text(
-        "<script>onmessage = event => document.title = event.data</script>"
-        f'<iframe src="page.html" width="{width}" height="800"></iframe>'
-    )
-    quiet = ["disable-gpu", "disable-quic", "no-first-run", "disable-background-networking"]
-    quiet += ["disable-component-update", "disable-sync", "host-resolver-rules=MAP * ~NOTFOUND"]
-    flags = [
-        "headless",
-        "dump-dom",
-        "virtual-time-budget=9000",
-        f"user-data-dir={tmp_path}/profile",
-        *quiet,
-    ]
-    flags += ["no-sandbox"] if os.geteuid() == 0 else []
-    dom = run_command(
-        [browser, *(f"--{flag}" for flag in flags), (tmp_path / "frame.html").as_uri()], tmp_path
-    )
-    assert f"<title>true,{width},12</title>" in dom
+    assert view(page, width, tmp_path) == (True, width, 12)
 
 
 def test_the_report_needs_no_extension_and_snakemakes_own_works_too(checkout):

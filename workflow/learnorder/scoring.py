@@ -21,6 +21,8 @@ from learnorder.settings.model import Effort
 
 __all__ = ["Scores", "difficulty"]
 
+MAX_WIDTH = 4096
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -138,6 +140,8 @@ def _of_features(
     vectors = np.asarray(features)
     if vectors.ndim != 2 or vectors.dtype.kind not in "fiu" or not vectors.size:
         raise UserError(f"`features` must be numbers of shape (N, D), not {vectors.shape}.")
+    if vectors.shape[1] > MAX_WIDTH:
+        raise UserError(f"There are {vectors.shape[1]:,} features, and the limit is {MAX_WIDTH:,}.")
     if not np.isfinite(vectors).all():
         raise UserError("`features` holds a value that is not finite.")
     data, output = scratch / "features.npz", scratch / "judged.npz"
