@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from helpers import CPU, plan
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from own import picture, put, scored, small, write_folder
 from scipy.spatial.distance import mahalanobis
@@ -71,6 +71,7 @@ def test_a_rare_class_is_not_taken_for_wrong_labels():
 def test_scores_are_finite_and_ignore_row_order_and_class_numbers(sizes, width, seed):
     vectors, labels = blobs(sizes, width, seed)
     vectors = vectors.round() if seed % 2 else vectors  # Rounding makes copies.
+    assume(np.ptp(vectors, axis=0).any())
     rng = np.random.default_rng(seed)
     rows, renamed = rng.permutation(len(labels)), rng.permutation(len(sizes))
     first = judge(vectors, labels, CPU)
@@ -80,12 +81,21 @@ def test_scores_are_finite_and_ignore_row_order_and_class_numbers(sizes, width, 
     assert (first["suggested"] != labels).all()
 
 
-def test_standard_follows_the_trainings_but_sinks_a_contradicted_label():
-    margins, support = np.arange(100.0), np.full(100, 0.9)
-    support[80] = 0.02
+def test_features_that_are_all_alike_are_refused():
+    with pytest.raises(UserError, match="the same features"):
+        judge(np.ones((4, 3)), np.arange(4) % 2, CPU)
+
+
+@pytest.mark.parametrize("share", [0, 0.02, 0.1])
+def test_standard_follows_the_trainings_but_sinks_wrong_labels(share):
+    rng = np.random.default_rng(0)
+    margins, clarity, wrong = rng.normal(size=5000), rng.random(5000) / 2, rng.random(5000) < share
+    support = 0.5 + np.where(wrong, -clarity, clarity)
+    assert scores.wrong_share(support) == pytest.approx(share, rel=0.5)
     score = scores.joined(margins, support)
-    assert score.argmin() == 80
-    assert (np.diff(np.delete(score, 80)) > 0).all()
+    assert score[wrong].max(initial=0) < score[~wrong].min()
+    kept = score > 0.5
+    assert np.corrcoef(score[kept], margins[kept])[0, 1] > 0.7
 
 
 @pytest.mark.parametrize("effort", ["quick", "standard", "full"])

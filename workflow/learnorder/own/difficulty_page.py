@@ -47,7 +47,7 @@ def _histogram(score: np.ndarray, suspect: np.ndarray) -> str:
     axes = figure.subplots()
     axes.hist(
         [score[suspect], score[~suspect]],
-        np.linspace(0, 1, 41),
+        np.linspace(0, 1, 41).tolist(),
         stacked=True,
         color=style.COLOURS[1::-1],
         label=["Likely wrong label", "Other images"],

@@ -13,6 +13,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
 from learnorder import files
+from learnorder.errors import UserError
 from learnorder.extensions.neighbours import nearest
 from learnorder.own.discriminant import Discriminant
 from learnorder.streams import stream
@@ -21,8 +22,8 @@ from learnorder.training.spec import Machine
 
 NEIGHBOURS = 50
 HALF_WEIGHT_RANK = 5  # The neighbour of this rank counts half as much as the nearest.
-DISCRIMINANT_SHARE = 0.5
-DOUBTED, SUSPECT = 0.3, 0.2  # Below these, a label does not vote, and gets a suggestion.
+DISCRIMINANT_SHARE = 0.7
+DOUBTED = 0.2  # Below this, a label loses its vote and gets a suggestion.
 CALIBRATION_ROWS, BLOCK = 4096, 2048
 
 
@@ -95,14 +96,18 @@ def _distinct(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def judge(features: np.ndarray, labels: np.ndarray, device: torch.device) -> files.Arrays:
     """No result depends on the order of the rows, or on how the classes are numbered."""
     firsts, image_of = _distinct(features)
+    if len(firsts) < 2:
+        raise UserError("All images have the same features, so nothing tells them apart.")
     vectors = features[firsts].astype(np.float32)
     neighbours = nearest(vectors, NEIGHBOURS, device)
-    vectors -= vectors.mean(0)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
     pairs, pair_of = np.unique(np.column_stack([image_of, labels]), axis=0, return_inverse=True)
     codes = np.array(list(dict.fromkeys(pairs[:, 1])))
     images, claims = pairs[:, 0], codes.argsort()[np.searchsorted(np.sort(codes), pairs[:, 1])]
     undisputed = np.bincount(images)[images] == 1
+    # Each class weighs the same here, or the largest would lie around zero and point anywhere.
+    weights = np.bincount(images, 1 / np.bincount(claims)[claims]) / len(codes)
+    vectors -= weights.astype(np.float32) @ vectors
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
 
     def voters(allowed: np.ndarray) -> np.ndarray:
         found = np.full(len(vectors), -1)
@@ -119,7 +124,7 @@ def judge(features: np.ndarray, labels: np.ndarray, device: torch.device) -> fil
     support, rival = vote(trusted | (undisputed & diffuse[claims]))
     alone = np.bincount(claims)[claims] == 1
     support[alone] = 0
-    suggested = np.where((support < SUSPECT) & ~alone, codes[rival], -1)
+    suggested = np.where((support < DOUBTED) & ~alone, codes[rival], -1)
     nearby = firsts[neighbours[:, :5]][image_of]
     return {"support": support[pair_of], "suggested": suggested[pair_of], "nearest": nearby}
 

@@ -110,7 +110,8 @@ class Own:
             "own.split", "data/splits", "own", data=images, test_share=study.test_share
         )
         rows = {"data": images, "split": split, "part": "train"}
-        orders, planned = {}, []
+        orders: dict[str, Step] = {}
+        planned = []
         for kind in ("random", study.better_order):
             folds = {n: order(self.data, "own", kind, n, rows) for n in range(1, study.folds + 1)}
             orders |= {f"{kind}-{fold}": step for fold, step in folds.items()}

@@ -4,24 +4,31 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit
 
 from learnorder import files
 from learnorder.cscore.estimate import estimate
 from learnorder.errors import UserError
 from learnorder.predictors.average import ranks
 
-TRAINING_WEIGHT = 0.75
-GATE, GATE_WIDTH = 0.3, 0.05
+TRAINING_WEIGHT = 0.7
+CLEAREST, SUNK_PER_WRONG = 0.1, 3
+
+
+def wrong_share(support: np.ndarray) -> float:
+    """Estimate the share of wrong labels from the images whose class is clearest."""
+    clarity = abs(support - 0.5)
+    return float(np.mean(support[clarity >= np.quantile(clarity, 1 - CLEAREST)] < 0.5))
 
 
 def joined(margins: np.ndarray, support: np.ndarray) -> np.ndarray:
     """Short trainings rank the images best, but features find wrong labels best.
 
-    So the trainings count most, and a label that the features contradict sinks whatever they say.
+    So the trainings count most, and the least supported labels sink to the bottom whatever the
+    trainings say. The more labels seem to be wrong, the more of them sink.
     """
-    blend = TRAINING_WEIGHT * ranks(margins) + (1 - TRAINING_WEIGHT) * ranks(support) + 0.5
-    return ranks(blend * expit((support - GATE) / GATE_WIDTH)) + 0.5
+    blend = TRAINING_WEIGHT * ranks(margins) + (1 - TRAINING_WEIGHT) * ranks(support)
+    sunk = ranks(support) + 0.5 < SUNK_PER_WRONG * wrong_share(support)
+    return ranks(np.where(sunk, support - 2, blend)) + 0.5
 
 
 def _held_out(runs: list[Path], key: str, count: int) -> np.ndarray:
