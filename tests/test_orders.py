@@ -92,6 +92,9 @@ def test_a_curriculum_starts_easy_and_ends_with_everything():
         (lambda: CurriculumSampler([0, np.nan], 4), "finite"),
         (lambda: CurriculumSampler([0, 1], 4, [0]), "2 scores but 1 labels"),
         (lambda: write_order("x.npz", [0.5]), "row numbers"),
+        (lambda: OrderSampler([0, 1], seed=-1), "`seed`"),
+        (lambda: CurriculumSampler([0, 1], 2, seed=-1), "`seed`"),
+        (lambda: write_order("unwritten.npz", np.arange(0)), "row numbers"),
     ],
 )
 def test_bad_arguments_are_named(make, message):

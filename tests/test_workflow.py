@@ -208,3 +208,7 @@ def test_planning_measuring_and_drawing_import_no_torch():
 
 def test_lint_is_clean(built):
     assert "Congratulations" in built.snakemake("--lint")
+
+
+def test_a_target_of_another_scale_names_the_setting(checkout):
+    assert "scale=cpu" in checkout.snakemake("results/cpu/cscore/table1.csv", fails=True)

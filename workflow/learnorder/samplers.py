@@ -54,7 +54,7 @@ class OrderSampler(_Ordered):
     ) -> None:
         if kind not in (kinds := plugins.names("orders")):
             raise UserError(f"'{kind}' is not a kind of order. {plugins.suggestion(kind, kinds)}")
-        self.plugin, self.seed = plugins.load("orders", kind), seed
+        self.plugin, self.seed = plugins.load("orders", kind), _natural(seed, "seed")
         self.pool = Pool(_codes(labels), None if pixels is None else np.asarray(pixels))
         needs_pixels = getattr(self.plugin, "USES_PIXELS", False)
         if needs_pixels and (
@@ -66,7 +66,7 @@ class OrderSampler(_Ordered):
         self.set_epoch(0)
 
     def set_epoch(self, epoch: int) -> None:
-        fold = int(stream(self.seed, "sampler", epoch).integers(2**63))
+        fold = int(stream(self.seed, "sampler", _natural(epoch, "epoch")).integers(2**63))
         self.order = self.plugin.arrange(self.pool, fold)
 
 
@@ -98,8 +98,14 @@ class CurriculumSampler(_Ordered):
             raise UserError(
                 "`length` must be a whole number above 0, and both shares above 0 and at most 1."
             )
-        rng = stream(seed, "curriculum")
+        rng = stream(_natural(seed, "seed"), "curriculum")
         self.order = curriculum(values, codes, length, first_share, growth_share, rng)
+
+
+def _natural(value: int, name: str) -> int:
+    if not isinstance(value, int | np.integer) or value < 0:
+        raise UserError(f"`{name}` must be a whole number from 0, not {value!r}.")
+    return int(value)
 
 
 def _codes(labels: ArrayLike) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import time
 
@@ -35,6 +36,10 @@ STARTED = time.time()
 
 if workflow.is_main_process:
     logger.info(status.banner(WORK))
+    for target in workflow.dag_settings.targets if workflow.dag_settings else []:
+        other = re.match(r"results/(demo|cpu|gpu|paper)/", str(target))
+        if other and other[1] != SETTINGS.scale and not Path(other[0]).exists():
+            sys.exit(f"Error: {target} needs --config scale={other[1]}.")
 
 
 wildcard_constraints:

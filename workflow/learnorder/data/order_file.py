@@ -19,7 +19,8 @@ def checksum(order: np.ndarray) -> str:
 def write_order(path: Path | str, order: Any, about: Mapping[str, Any] | None = None) -> None:
     """Save row numbers in the order of training. `about` is free JSON, kept with them."""
     rows = np.asarray(order)
-    if rows.ndim != 1 or rows.dtype.kind not in "iu" or not 0 <= rows.min() <= rows.max() < 2**32:
+    whole = rows.ndim == 1 and rows.size and rows.dtype.kind in "iu"
+    if not whole or not 0 <= rows.min() <= rows.max() < 2**32:
         raise UserError("An order is a flat sequence of row numbers, from 0 to 2**32 - 1.")
     record = {**(about or {}), "sha256": checksum(rows)}
     files.save(Path(path), {"order": rows.astype("<u4")}, record, compress=True)
