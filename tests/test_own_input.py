@@ -12,7 +12,7 @@ from own import picture, prepared, put, read_rows, seen, write_folder
 from PIL import Image
 
 from learnorder.errors import UserError
-from learnorder.own import entries
+from learnorder.own import cautions, entries
 from learnorder.own.decode import read_rgb
 from learnorder.own.listing import survey
 from learnorder.own.rows import as_text, write_rows
@@ -125,7 +125,7 @@ def test_faulty_files_are_named_and_no_row_shifts(pets, clean):
         "ant": "the class folder is empty",
         "bee/0.png": "the file is empty",
         "cat/00.png": "the file is empty",
-        "cat/notes.jpg": "it is not an image in a format that is read",
+        "cat/notes.jpg": "it is no image, or needs converting to PNG or JPEG",
         "dog/00.jpg": "it is truncated or damaged",
         "dog/00.png": "it is truncated or damaged",
         "loose.png": "it is not in a class folder",
@@ -153,6 +153,8 @@ def test_a_class_may_be_named_train(workdir):
         ({"train": 3, "val": 3}, "has no class folders"),
         ({"inner/cat": 3, "inner/dog": 3}, "Did you mean .*inner"),
         ({"train/cat": 3, "val/cat": 3, "extra/cat": 3}, "a class or a split"),
+        ({f"{s}/{c}": 2 for s in ("train", "holdout") for c in "ab"}, "classes or splits"),
+        ({f"{s}/{c}": 2 for s in ("seg_train", "seg_test") for c in "ab"}, "classes or splits"),
         ({"cat": 1, "dog": 2}, "4 distinct images are needed"),
         ({".": 4}, "No labelled image .* not in a class folder"),
     ],
@@ -160,6 +162,16 @@ def test_a_class_may_be_named_train(workdir):
 def test_a_layout_that_cannot_be_analysed_is_refused(workdir, sizes, message):
     with pytest.raises(UserError, match=message):
         seen(write_folder(workdir / "in", sizes))
+
+
+@pytest.mark.parametrize(("inner", "warned"), [(["day", "night"], True), (["dawn", "dusk"], False)])
+def test_classes_that_hold_the_same_folders_get_a_warning(workdir, inner, warned):
+    sizes = dict.fromkeys(["a/day", "a/night", *(f"b/{name}" for name in inner)], 2)
+    joined = prepared(write_folder(workdir / "in", sizes))[0]
+    assert sorted(joined.names) == ["a", "b"]
+    assert (
+        any("same folders: 'day', 'night'" in note for note in cautions.of_labels(joined)) == warned
+    )
 
 
 def test_a_class_that_decoding_empties_leaves_a_single_class(workdir):

@@ -7,13 +7,13 @@ import pytest
 from helpers import CPU, plan
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from own import picture, put, scored, small, write_folder
+from own import picture, prepared, put, scored, small, write_folder
 from scipy.spatial.distance import mahalanobis
 from sklearn.metrics import roc_auc_score
 
 from learnorder import files
 from learnorder.errors import UserError
-from learnorder.own import features, scores, split, subsets
+from learnorder.own import cautions, features, scores, split, subsets
 from learnorder.own.discriminant import Discriminant
 from learnorder.own.judge import judge
 from learnorder.planning.execute import make
@@ -65,6 +65,25 @@ def test_a_rare_class_is_not_taken_for_wrong_labels():
     found = judge(vectors, labels, CPU)
     assert found["support"][labels == 1].min() > 0.6
     assert (found["suggested"] == -1).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_class_of_one_image_draws_no_other_image(seed):
+    vectors, labels = blobs([9, 9], width=40, seed=seed, apart=1)
+    vectors[0], labels[0] = vectors[1] + 0.01, 2
+    found = judge(vectors, labels, CPU)
+    assert found["support"][0] == 0 and found["support"][1:].min() > 0.5
+
+
+@pytest.mark.parametrize(
+    ("size", "accuracy", "words"),
+    [(20, None, ""), (20, 0.6, "not clearly better"), (20, 0.9, "only 20"), (100, 0.9, "")],
+)
+def test_trainings_that_cannot_be_trusted_get_a_warning(workdir, size, accuracy, words):
+    joined = prepared(write_folder(workdir / "in", {"a": size, "b": size, "lone": 1}))[0]
+    lone, *others = cautions.of_difficulty(joined, accuracy)
+    assert lone.endswith("can support: 'lone'.")
+    assert [words in note for note in others] == [True] * bool(words)
 
 
 @given(st.lists(st.integers(1, 9), min_size=2, max_size=5), st.integers(1, 9), st.integers(0, 99))

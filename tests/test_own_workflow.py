@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from browser import view
 from helpers import ROOT, Checkout
 from own import picture, put, read_rows, scored, small, write_folder
@@ -16,7 +17,7 @@ from PIL import Image
 
 from learnorder import scoring
 from learnorder.errors import UserError
-from learnorder.own import difficulty_page, order_page
+from learnorder.own import difficulty_page, order_page, order_tables
 from learnorder.own.home import Home
 from learnorder.samplers import ReplaySampler
 from learnorder.stats.intervals import Interval
@@ -160,6 +161,19 @@ def test_the_words_follow_the_intervals(gain, carried, words):
     assert "The order matters more" in said["seed"]
 
 
+def test_no_interval_passes_what_an_accuracy_can_be():
+    runs = pd.DataFrame(
+        {"order": kind, "fold": fold, "seed": seed, "acc1": low + rise * seed + 0.01 * fold}
+        for kind, low, rise in (("random", 0.5, 0.3), ("spread", 0.4, 0))
+        for fold in range(3)
+        for seed in range(2)
+    )
+    found = order_tables.effects(runs, "spread")
+    assert found["accuracy"] == pytest.approx((66, 0, 100))
+    assert found["better_order_gain"] == pytest.approx((-25, -100, 100))
+    assert found["seed_sd"].high == 100
+
+
 def test_only_a_change_rebuilds_and_a_namesake_is_refused(analysed, tmp_path):
     checkout, root, folder = analysed
     given = ["difficulty", "order_effect", "--config", f"images={root}"]
@@ -201,7 +215,8 @@ def test_python_gives_the_same_scores_for_a_folder_images_and_features(analysed,
     assert np.array_equal(of_images.score[::-1], of_folder.score)
     assert of_images.suggested_label[::-1] == of_folder.suggested_label
     quick = scoring.difficulty(root, effort="quick", **options)
-    of_features = scoring.difficulty(features=quick.features, labels=quick.label)
+    tensor = torch.tensor(quick.features, requires_grad=True)
+    of_features = scoring.difficulty(features=tensor, labels=quick.label)
     assert of_features.score == pytest.approx(quick.score, abs=1e-9)
 
 

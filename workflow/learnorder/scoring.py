@@ -137,7 +137,7 @@ def _of_files(source: Path, given: dict[str, Any], work: Path, scratch: Path) ->
 def _of_features(
     features: ArrayLike, labels: list[str], given: dict[str, Any], scratch: Path
 ) -> Scores:
-    vectors = np.asarray(features)
+    vectors = np.asarray(features.detach().cpu() if hasattr(features, "detach") else features)
     if vectors.ndim != 2 or vectors.dtype.kind not in "fiu" or not vectors.size:
         raise UserError(f"`features` must be numbers of shape (N, D), not {vectors.shape}.")
     if vectors.shape[1] > MAX_WIDTH:

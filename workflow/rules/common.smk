@@ -56,7 +56,7 @@ onstart:
 
 onsuccess:
     if asks_for_own():
-        logger.info(f"The results are in {OWN_FOLDER}/")
+        logger.info(f"The results are in {OWN_FOLDER}/. Open its HTML page first.")
 
 
 onerror:

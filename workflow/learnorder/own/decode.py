@@ -25,7 +25,7 @@ def open_image(path: Path) -> Image.Image:
         with warnings.catch_warnings(action="ignore"):
             return Image.open(path, formats=[name for name in FORMATS if name in Image.OPEN])
     except Image.UnidentifiedImageError:
-        raise Unreadable("it is not an image in a format that is read") from None
+        raise Unreadable("it is no image, or needs converting to PNG or JPEG") from None
     except (OSError, ValueError) as error:
         raise _damaged(error) from None
 

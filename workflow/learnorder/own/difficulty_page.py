@@ -10,7 +10,7 @@ from PIL import Image
 
 from learnorder import files
 from learnorder.data.pool import Pool
-from learnorder.own import page
+from learnorder.own import cautions, page
 from learnorder.own.prepare import read_listed
 from learnorder.own.rows import Joined, labels_differ
 from learnorder.reporting import style
@@ -42,7 +42,7 @@ def shrunk(image: Image.Image, budget: int) -> bytes:
         side = side * 3 // 4
 
 
-def _histogram(score: np.ndarray, suspect: np.ndarray) -> str:
+def _histogram(name: str, score: np.ndarray, suspect: np.ndarray) -> str:
     figure = style.canvas(2.2)
     axes = figure.subplots()
     axes.hist(
@@ -53,7 +53,7 @@ def _histogram(score: np.ndarray, suspect: np.ndarray) -> str:
         label=["Likely wrong label", "Other images"],
         rwidth=0.9,
     )
-    axes.set(xlabel="Score, from hard to easy", ylabel="Images", xlim=(0, 1))
+    axes.set(xlabel=f"{name.capitalize()}, from hard to easy", ylabel="Images", xlim=(0, 1))
     axes.locator_params("y", integer=True)
     style.legend(figure)
     return page.picture(figure)
@@ -113,8 +113,10 @@ def main(
         image = read_listed(joined.root / entry.path, entry.digest)
         return page.embedded(shrunk(image, THUMBNAIL_BYTES // tiles), "webp")
 
-    alone = sum(not item["easiest"] for item in classes)
-    lonely = f"Classes with a single image, whose label nothing can support: {alone:,}."
+    accuracy = files.load_record(scores)["accuracy"]
+    cautions.say(notes := cautions.of_difficulty(joined, accuracy))
+    # Ranks would make a flat histogram.
+    charted = "support" if about["effort"] == "standard" else "score"
     page.render(
         templates,
         output,
@@ -122,9 +124,9 @@ def main(
         about=about,
         count=len(score),
         side=files.load_record(data)["side"],
-        accuracy=files.load_record(scores)["accuracy"],
-        notes=joined.notes() + [lonely] * bool(alone),
-        histogram=_histogram(score, suggested >= 0),
+        accuracy=accuracy,
+        notes=notes,
+        histogram=_histogram(charted, stored[charted], suggested >= 0),
         classes=sorted(classes, key=lambda item: (item["mean"], item["name"])),
         suspects=suspects,
         suspect_count=len(doubted),

@@ -15,8 +15,6 @@ def write_skipped(path: Path, joined: Joined) -> None:
         log.warning("Skipped '%s': %s.", printable(entry.path), entry.fault)
     if len(joined.skipped) > 5:
         log.warning("%s names all %d that were skipped.", path, len(joined.skipped))
-    for note in joined.notes():
-        log.warning("Warning: %s", printable(note))
 
 
 def columns(joined: Joined, scores: Path) -> dict[str, list]:

@@ -55,7 +55,10 @@ def check_readable(entries: list[Entry]) -> None:
     labels = [entry.label for entry in entries if not entry.fault]
     try:
         if not labels:
-            raise UserError("No labelled image was found.")
+            raise UserError(
+                "No labelled image was found. A folder holds CLASS/IMAGE, and the paths in a CSV "
+                "file are relative to that file."
+            )
         check_classes(labels)
     except UserError as error:
         if not skipped:

@@ -65,19 +65,25 @@ def _has_splits(root: Path) -> bool:
             f"'{others[0].name}' lies beside '{splits[0].name}' and '{splits[1].name}', so it "
             "could be a class or a split. Move it away, or give a CSV file of paths and labels."
         )
-    if len(splits) == 1 and others and _only_folders(splits[0]):
-        if not all(map(_only_folders, others)):
-            raise UserError(
-                f"'{splits[0].name}' holds only folders, so it could be a class or a split. If it "
-                f"is a split, give '{splits[0]}'. Otherwise give a CSV file of paths and labels."
-            )
-        inner = [{inner.name for inner in _folders(f)} for f in (splits[0], *others)]
-        if any(inner[0] & names for names in inner[1:]):
-            raise UserError(
-                f"'{splits[0].name}' and '{others[0].name}' could be classes or splits. Name "
-                "splits train, val and test, or give a CSV file of paths and labels."
-            )
+    if len(splits) == 1 and _only_folders(splits[0]) and not all(map(_only_folders, others)):
+        raise UserError(
+            f"'{splits[0].name}' holds only folders, so it could be a class or a split. If it "
+            f"is a split, give '{splits[0]}'. Otherwise give a CSV file of paths and labels."
+        )
+    _refuse_twins([*splits, *(f for f in others if "train" in f.name.lower())], others)
     return bool(splits) and not others
+
+
+def _refuse_twins(suspects: list[Path], others: list[Path]) -> None:
+    """A folder such as `seg_train` is likely a split if another one holds the same folders."""
+    for suspect in filter(_only_folders, suspects):
+        names = {inner.name for inner in _folders(suspect)}
+        for other in others:
+            if other != suspect and names & {inner.name for inner in _folders(other)}:
+                raise UserError(
+                    f"'{suspect.name}' and '{other.name}' could be classes or splits. Name "
+                    "splits train, val and test, or give a CSV file of paths and labels."
+                )
 
 
 def _only_folders(folder: Path) -> bool:

@@ -103,7 +103,9 @@ def judge(features: np.ndarray, labels: np.ndarray, device: torch.device) -> fil
     pairs, pair_of = np.unique(np.column_stack([image_of, labels]), axis=0, return_inverse=True)
     codes = np.array(list(dict.fromkeys(pairs[:, 1])))
     images, claims = pairs[:, 0], codes.argsort()[np.searchsorted(np.sort(codes), pairs[:, 1])]
-    undisputed = np.bincount(images)[images] == 1
+    alone = np.bincount(claims)[claims] == 1
+    # A class's only image may be a slip of the pen, and would draw other images to it.
+    undisputed = (np.bincount(images)[images] == 1) & ~alone
     # Each class weighs the same here, or the largest would lie around zero and point anywhere.
     weights = np.bincount(images, 1 / np.bincount(claims)[claims]) / len(codes)
     vectors -= weights.astype(np.float32) @ vectors
@@ -122,7 +124,6 @@ def judge(features: np.ndarray, labels: np.ndarray, device: torch.device) -> fil
     # A class that would lose most of its examples is rare or diffuse, and keeps them all.
     diffuse = 2 * np.bincount(claims, trusted) <= np.bincount(claims, undisputed)
     support, rival = vote(trusted | (undisputed & diffuse[claims]))
-    alone = np.bincount(claims)[claims] == 1
     support[alone] = 0
     suggested = np.where((support < DOUBTED) & ~alone, codes[rival], -1)
     nearby = firsts[neighbours[:, :5]][image_of]

@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 
 from learnorder import files
-from learnorder.own import page
+from learnorder.own import cautions, page
 from learnorder.own.rows import Joined
 from learnorder.reporting import provenance, style
 from learnorder.reporting.tables import read_csv
 from learnorder.stats.intervals import Interval
 from learnorder.training.schedule import batches
-
-FEW_STEPS = 50
 
 
 def findings(found: dict[str, Interval], better: str) -> dict[str, str]:
@@ -24,7 +22,7 @@ def findings(found: dict[str, Interval], better: str) -> dict[str, str]:
         return {"order": "Too few runs finished to tell."}
     if not order.value:
         return {
-            "order": "Not here: every order gave the same accuracy.",
+            "order": "Under each seed, every order gave the same accuracy.",
             "seed": _seed(seed, order),
             "better": _better(gain, better),
         }
@@ -75,44 +73,9 @@ def _better(gain: Interval, better: str) -> str:
     if gain.high < 0:
         loss = Interval(-gain.value, -gain.high, -gain.low)
         return f"No, it hurts. Against a random order, '{better}' loses {_points(loss)}."
-    return f"Not measurably. '{better}' changes the accuracy by {_points(gain)}."
-
-
-def cautions(
-    joined: Joined, parts: files.Arrays, runs: pd.DataFrame, accuracy: Interval, steps: int
-) -> list[str]:
-    train, test = (joined.labels[parts[name]] for name in ("train", "test"))
-    largest = 100 * np.mean(test == np.bincount(train).argmax())
-    notes = joined.notes()
-    if diverged := runs["acc1"].isna().sum():
-        notes.append(
-            f"{diverged} of {len(runs)} runs diverged, and their seeds are left out of the split "
-            "of the variance. Lower order_effect.recipe.lr."
-        )
-    if accuracy.low <= largest:
-        notes.append(
-            f"The network is not clearly better than always naming the largest class "
-            f"({largest:.1f}%), so these figures say little. Raise order_effect.recipe.epochs."
-        )
-    if steps < FEW_STEPS:
-        notes.append(
-            f"Each run takes only {steps} steps. Lower order_effect.recipe.batch_size, or raise "
-            "its epochs, to come closer to a real training."
-        )
-    if len(parts["copies"]):
-        notes.append(
-            f"Held-out images that are copies of training images, and are left out: "
-            f"{len(parts['copies']):,}."
-        )
-    for absent, text in (
-        (np.setdiff1d(train, test), "Classes with no held-out image, which are trained on only"),
-        (np.setdiff1d(test, train), "Classes with no training image, which are always wrong"),
-    ):
-        if len(absent):
-            names = sorted(page.brief(joined.names[label]) for label in absent)
-            more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-            notes.append(f"{text}: {', '.join(names[:5])}{more}.")
-    return notes
+    if gain.low == gain.high:
+        return f"No: '{better}' gave the same accuracy as the random orders."
+    return f"Not measurably. With '{better}', accuracy minus a random order's is {_points(gain)}."
 
 
 def _chart(runs: pd.DataFrame) -> str:
@@ -150,6 +113,7 @@ def main(
     steps = recipe["epochs"] * len(batches(len(parts["train"]), recipe["batch_size"]))
     random = 100 * measured.loc[measured["order"] == "random", "acc1"]
     records = [provenance.describe(entry) for entry in runs]
+    cautions.say(notes := cautions.of_orders(joined, parts, measured, found["accuracy"], steps))
     page.render(
         templates,
         output,
@@ -162,7 +126,7 @@ def main(
         found=found,
         span=(random.min(), random.max()) if random.count() else None,
         answers=findings(found, about["better_order"]),
-        notes=cautions(joined, parts, measured, found["accuracy"], steps),
+        notes=notes,
         machines=sorted({machine["device"] for run in records for machine in run["machines"]}),
         chart=_chart(measured),
         skipped=joined.skipped,

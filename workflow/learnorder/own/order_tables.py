@@ -19,7 +19,7 @@ def effects(runs: pd.DataFrame, better: str) -> dict[str, Interval]:
     runs = runs.assign(acc1=100 * runs["acc1"])
     random, other = (runs[runs["order"] == kind] for kind in ("random", better))
     parts = components(table_of(random, "acc1"))
-    return {
+    found = {
         "accuracy": mean_interval(random.groupby("seed")["acc1"].mean()),
         "order_sd": parts["order"],
         "seed_sd": parts["seed"],
@@ -30,6 +30,11 @@ def effects(runs: pd.DataFrame, better: str) -> dict[str, Interval]:
         "better_order_gain": mean_gain(other, random, "acc1"),
         "better_order_sd": components(table_of(other, "acc1"))["order"],
     }
+    gain = found["better_order_gain"].map(lambda points: np.clip(points, -100, 100))
+    possible = {
+        name: each.map(lambda points: np.clip(points, 0, 100)) for name, each in found.items()
+    }
+    return possible | {"better_order_gain": gain}
 
 
 def export(joined: Joined, split: Path, orders: dict[str, Path], folder: Path) -> None:

@@ -42,18 +42,6 @@ class Joined:
                 sets[group].append(entry)
         return sorted(sets.values(), key=lambda same: not labels_differ(same))
 
-    def notes(self) -> list[str]:
-        """What may be a slip in the labels."""
-        alike = defaultdict(list)
-        for name in sorted(self.names):
-            alike[name.strip().casefold()].append(name)
-        return [
-            f"The labels '{same[0]}' and '{same[1]}' differ only in letter case or spaces, and "
-            "count as two classes."
-            for same in alike.values()
-            if len(same) > 1
-        ][:10]
-
 
 def labels_differ(entries: Iterable[Entry]) -> bool:
     return len({entry.label for entry in entries}) > 1

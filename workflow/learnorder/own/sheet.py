@@ -46,7 +46,8 @@ def _lines(path: Path) -> list[str]:
         return list(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
     except UnicodeDecodeError:
         raise UserError(
-            "It is neither a folder nor UTF-8 text. In Excel, save it as 'CSV UTF-8'."
+            "It is neither a folder nor a CSV file in UTF-8. Give the folder that holds the class "
+            "folders, or save the list as 'CSV UTF-8'."
         ) from None
 
 

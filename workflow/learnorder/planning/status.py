@@ -11,7 +11,9 @@ def banner(work: Experiments) -> str:
     if work.own:
         listing = work.own.listing
         classes = len({entry.label for entry in listing.images})
-        return f"{work.settings.images}: {len(listing.images):,} images in {classes:,} classes."
+        return (
+            f"{work.settings.images}: {len(listing.images):,} image files in {classes:,} classes."
+        )
     parts = []
     for name in ("cscore", "ordering"):
         runs = [entry["run"] for entry in work.all[name].runs]
