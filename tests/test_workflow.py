@@ -24,11 +24,14 @@ HEADERS = {
 }
 
 
-def test_the_default_demo_builds_the_table_then_the_figures_then_nothing(tmp_path):
-    checkout = Checkout.fresh(tmp_path)
+def test_the_demo_builds_the_table_then_the_figures_then_nothing(tmp_path):
+    """Every method and setting of the demo, with fewer repeats."""
+    assert Checkout.fresh(tmp_path).pending("results/table1.csv")["train_cscore"] == 18
+    fewer = {"cscore": {"seeds": 1}, "ordering": {"seeds": 1, "folds": 3}}
+    checkout = Checkout.fresh(tmp_path, fewer | {"estimator": {"repeats": 2}})
     checkout.snakemake("results/table1.csv")
     table = checkout.csv("table1.csv")
-    assert table.groupby("study")["n"].agg(set).to_dict() == {"cscore": {3}, "ordering": {30}}
+    assert table.groupby("study")["n"].agg(set).to_dict() == {"cscore": {1}, "ordering": {3}}
     assert len(table) == 2 * 6 + 8 * 4
     assert not table["comparable"].any()
     assert table["published"].isna().all()

@@ -36,8 +36,9 @@ STARTED = time.time()
 
 if workflow.is_main_process:
     logger.info(status.banner(WORK))
-    for target in workflow.dag_settings.targets if workflow.dag_settings else []:
-        other = re.match(r"results/(demo|cpu|gpu|paper)/", str(target))
+    # Snakemake does not know its targets yet.
+    for target in sys.argv[1:]:
+        other = re.match(r"results/(demo|cpu|gpu|paper)/", target)
         if other and other[1] != SETTINGS.scale and not Path(other[0]).exists():
             sys.exit(f"Error: {target} needs --config scale={other[1]}.")
 
