@@ -29,7 +29,7 @@ def _naming(text: str, names: Iterable[str]) -> list[str]:
 
 
 def of_labels(joined: Joined) -> list[str]:
-    alike, inner = defaultdict(list), defaultdict(set)
+    alike = defaultdict(list)
     for name in sorted(joined.names):
         alike[name.strip().casefold()].append(name)
     notes = [
@@ -38,6 +38,7 @@ def of_labels(joined: Joined) -> list[str]:
         for same in alike.values()
         if len(same) > 1
     ][:10]
+    inner: dict[str, set[str]] = defaultdict(set)
     for entry in joined.images:
         parts = entry.path.split("/")
         inner[entry.label] |= {parts[1]} if len(parts) > 2 and parts[0] == entry.label else set()
