@@ -36,7 +36,6 @@ def render(templates: dict[str, str], output: Path, **values: Any) -> None:
     engine = jinja2.Environment(
         loader=jinja2.DictLoader(templates),
         autoescape=True,
-        trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
     engine.filters |= {"brief": brief, "n": "{:,}".format}
