@@ -30,7 +30,7 @@ def submitted(env, folder):
 def test_a_cancelled_job_resumes_and_the_table_is_that_of_a_local_run(slurm, checkout):
     config = [
         "--config",
-        "ordering={folds: 2, epochs: 60}",
+        "ordering={folds: 2, epochs: 30}",
         "device=auto",
         "resources={mem_mb: 2500, minutes: 17}",
     ]

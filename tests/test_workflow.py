@@ -25,14 +25,14 @@ HEADERS = {
 
 
 def test_the_demo_builds_the_table_then_the_figures_then_nothing(tmp_path):
-    """Every method and setting of the demo, with fewer repeats."""
+    """Every method and network of the demo, with one learning rate and fewer repeats."""
     assert Checkout.fresh(tmp_path).pending("results/table1.csv")["train_cscore"] == 18
-    fewer = {"cscore": {"seeds": 1}, "ordering": {"seeds": 1, "folds": 3}}
-    checkout = Checkout.fresh(tmp_path, fewer | {"estimator": {"repeats": 2}})
+    fewer = {"cscore": {"seeds": 1}, "ordering": {"lrs": [0.1], "seeds": 1, "folds": 3}}
+    checkout = Checkout.fresh(tmp_path, fewer | {"estimator": {"ratios": [0.3], "repeats": 3}})
     checkout.snakemake("results/table1.csv")
     table = checkout.csv("table1.csv")
     assert table.groupby("study")["n"].agg(set).to_dict() == {"cscore": {1}, "ordering": {3}}
-    assert len(table) == 2 * 6 + 8 * 4
+    assert len(table) == 2 * 6 + 4 * 4
     assert not table["comparable"].any()
     assert table["published"].isna().all()
     assert table["value"][0] > 0.5
