@@ -10,12 +10,10 @@ from helpers import TINY, Checkout, job_counts, run_command
 from learnorder import __version__
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def command(request, tmp_path_factory):
+def install(folder, kind):
     """An environment with only the package in it. It borrows the dependencies from this one."""
-    folder = tmp_path_factory.mktemp(request.param)
     source = Checkout.fresh(folder / "source").path
-    if request.param == "wheel":
+    if kind == "wheel":
         run_command([sys.executable, "-m", "build", "--no-isolation", "-o", folder], source)
         (target,) = folder.glob("*.whl")
     else:
@@ -35,6 +33,26 @@ def command(request, tmp_path_factory):
     )
     source.rename(folder / "gone")
     return folder / "environment/bin/learnorder"
+
+
+@pytest.fixture(scope="module")
+def command(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("wheel"), "wheel")
+
+
+def test_an_install_from_git_holds_the_files_of_the_wheel(command, tmp_path):
+    def contents(script):
+        (packages,) = script.parents[1].glob("lib/*/site-packages")
+        return {
+            path.relative_to(packages): path.read_bytes()
+            for path in packages.glob("learnorder*/**/*")
+            if path.is_file() and path.suffix != ".pyc" and path.parent.suffix != ".dist-info"
+        }
+
+    from_git = install(tmp_path, "git")
+    assert run_command([from_git, "--version"], tmp_path) == f"learnorder {__version__}\n"
+    assert "Snakefile" in {path.name for path in contents(from_git)}
+    assert contents(from_git) == contents(command)
 
 
 def test_the_installed_command_runs_in_any_folder(command, built, tmp_path):
