@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 import torch
+from filelock import FileLock
 from helpers import TINY, Checkout, write_cifar, write_imagenet, write_timm_model
 from hypothesis import settings
 
@@ -22,9 +23,14 @@ def workdir(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     """A copy of the checkout in which a small configuration has been built. Do not change it."""
-    checkout = Checkout.fresh(tmp_path_factory.mktemp("built") / "checkout", TINY)
-    checkout.snakemake()
-    return checkout
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if os.getenv("PYTEST_XDIST_WORKER") else base) / "shared"
+    with FileLock(shared.with_suffix(".lock")):
+        if not shared.exists():
+            checkout = Checkout.fresh(tmp_path_factory.mktemp("building") / "checkout", TINY)
+            checkout.snakemake()
+            checkout.path.rename(shared)
+    return Checkout(shutil.copytree(shared, tmp_path_factory.mktemp("built") / "checkout"))
 
 
 @pytest.fixture

@@ -35,7 +35,8 @@ def test_the_demo_builds_the_table_then_the_figures_then_nothing(tmp_path):
     assert len(table) == 2 * 6 + 4 * 4
     assert not table["comparable"].any()
     assert table["published"].isna().all()
-    assert table["value"][0] > 0.5
+    # Three models give noisy C-scores. Chance is 0, with a standard error of about 0.07.
+    assert table["value"][0] > 0.3
     assert not (tmp_path / "results/downloads").exists()
     assert checkout.pending() == {
         "summarise_scores": 1,
