@@ -28,15 +28,14 @@ def test_the_demo_builds_the_table_then_the_figures_then_nothing(tmp_path):
     """Every method and network of the demo, with one learning rate and fewer repeats."""
     assert Checkout.fresh(tmp_path).pending("results/table1.csv")["train_cscore"] == 18
     fewer = {"cscore": {"seeds": 1}, "ordering": {"lrs": [0.1], "seeds": 1, "folds": 3}}
-    checkout = Checkout.fresh(tmp_path, fewer | {"estimator": {"ratios": [0.3], "repeats": 3}})
+    checkout = Checkout.fresh(tmp_path, fewer | {"estimator": {"repeats": 2}})
     checkout.snakemake("results/table1.csv")
     table = checkout.csv("table1.csv")
     assert table.groupby("study")["n"].agg(set).to_dict() == {"cscore": {1}, "ordering": {3}}
     assert len(table) == 2 * 6 + 4 * 4
     assert not table["comparable"].any()
     assert table["published"].isna().all()
-    # Three models give noisy C-scores. Chance is 0, with a standard error of about 0.07.
-    assert table["value"][0] > 0.3
+    assert table["value"][0] > 0.5
     assert not (tmp_path / "results/downloads").exists()
     assert checkout.pending() == {
         "summarise_scores": 1,
