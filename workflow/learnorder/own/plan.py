@@ -7,8 +7,8 @@ from learnorder.files import digest
 from learnorder.own.home import check_outside
 from learnorder.own.listing import survey
 from learnorder.own.subsets import models_per_round
+from learnorder.planning import lock
 from learnorder.planning.catalogue import Catalogue
-from learnorder.planning.logic import logic
 from learnorder.planning.shared import CLASSES, order, run_fields
 from learnorder.planning.steps import RESULTS, Source, Step, encode
 
@@ -35,7 +35,7 @@ class Own:
         return setting if isinstance(setting, int) else defaults[self.photographs]
 
     def _shelf(self, module: str, *determinants: Any) -> Path:
-        return SHELVES / f"{module}-{digest([logic(module), *determinants])}"
+        return SHELVES / f"{module}-{digest([lock.code(module), *determinants])}"
 
     def _images(self, setting: int | str) -> Step:
         side = self._size(setting, TRAINING_SIZES)

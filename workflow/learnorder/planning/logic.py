@@ -7,6 +7,7 @@ count, and the digest is the same on every supported Python.
 import ast
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,7 @@ from learnorder.files import digest
 
 PACKAGE = Path(__file__).parents[1]
 
-# These decide where and when a number is computed, never its value. The values of settings are
-# part of a result's name, so the modules that only declare them are here too.
+# These decide where and when a number is computed, never its value.
 INERT = {
     "errors",
     "files",
@@ -25,15 +25,14 @@ INERT = {
     "planning.memo",
     "training.checkpoint",
     "training.hardware",
-    "training.spec",
 }
 
 
 @cache
-def logic(*modules: str) -> str:
-    """Digest the modules, named without the `learnorder.` prefix."""
+def logic(module: str) -> str:
+    """Digest a module, named without the `learnorder.` prefix."""
     reached: set[str] = set()
-    pending = list(modules)
+    pending = [module]
     while pending:
         module = pending.pop()
         if module not in reached and module not in INERT:
@@ -53,17 +52,22 @@ def _path(module: str) -> Path:
 
 @cache
 def _parse(module: str) -> tuple[str, list[str]]:
-    tree = ast.parse(_path(module).read_text(encoding="utf-8"))
-    return digest(_essence(tree)), list(_imports(tree))
+    path = _path(module)
+    tree = ast.parse(path.read_bytes())
+    package = ".".join(["learnorder", *path.parent.relative_to(PACKAGE).parts])
+    # Importing a module runs the `__init__` of each package above it.
+    above = [module.rpartition(".")[0]] if "." in module else []
+    return digest(_essence(tree)), [*above, *_imports(tree, package)]
 
 
-def _imports(tree: ast.AST) -> Iterator[str]:
-    """Yield the library's modules that the tree imports."""
+def _imports(tree: ast.AST, package: str) -> Iterator[str]:
+    """Yield the library's modules that the tree, which lies in `package`, imports."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             targets = [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            targets = [f"{node.module}.{alias.name}" for alias in node.names]
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            targets = [f"{origin}.{alias.name}" for alias in node.names]
         else:
             continue
         for target in targets:

@@ -15,7 +15,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from learnorder.files import digest, write_json
-from learnorder.planning.logic import logic
+from learnorder.planning import lock
 
 RESULTS = Path("results")
 
@@ -82,7 +82,7 @@ class Plan:
         """Plan a call of `module.main`. `uses` names the plug-ins that it will load."""
         identity = digest(encode(arguments, portable=True))
         upstream = [item for item in walk(arguments) if isinstance(item, Step)]
-        code = digest([logic(module, *uses), sorted({item.code for item in upstream})])
+        code = digest([lock.code(module, *uses), sorted({item.code for item in upstream})])
         path = wanted = RESULTS / folder / f"{name}-{identity}" / f"{code}.npz"
         if self.keep_old and not path.exists():
             older = path.parent.glob("*.npz")
@@ -96,7 +96,7 @@ class Plan:
         uses = [f"networks.{spec['network'].name}", f"objectives.{spec['objective'].name}"]
         if spec["augmentation"].crop:
             uses.append("training.photo_feed")
-        return self.step("training.run", f"runs/{study}", name, uses, spec=spec)
+        return self.step("training.jobs", f"runs/{study}", name, uses, spec=spec)
 
     def train(self, study: str, name: str, runs: Sequence[Step], per_job: int | None) -> None:
         """Give the runs to one job, or to several with `per_job` runs each."""

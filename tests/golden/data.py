@@ -1,0 +1,115 @@
+"""Prepared images, scores, splits and orders."""
+
+import io
+from functools import partial
+
+import numpy as np
+from helpers import toy_data, write_cifar, write_imagenet
+from PIL import Image
+
+from golden import check, made, stored
+from learnorder import files, plugins
+from learnorder.data.store import Store
+
+RANDOM = np.random.RandomState
+
+
+def images(name, folder):
+    locate, found = getattr(plugins.load("datasets", name), "locate", None), {}
+    source = write_cifar(folder) if locate else None
+    for part in ("train",) if name == "cifar10" else ("train", "test"):
+        sources = locate(source, part) if locate else None
+        path = made(folder, "data.images", dataset=name, part=part, sources=sources)
+        found |= {f"{part}/{key}": value for key, value in files.load_all(path).items()}
+    return found
+
+
+for name in ("cifar10", "cifar100", "digits", "digits0to5", "digits6to9"):
+    check(f"images of {name}", "data.images", f"datasets.{name}")(partial(images, name))
+
+
+def packed(folder):
+    root = write_imagenet(folder / "imagenet")
+    index = made(folder, "data.imagenet_index", root=root, folder="train")
+    options = {"root": root, "index": index, "shards": 2, "quality": 90, "short_side": 64}
+    shards = [made(folder, "data.pack", shard=shard, **options) for shard in range(2)]
+    return made(folder, "data.store", index=index, shards=shards)
+
+
+@check("packed photographs", "data.imagenet_index", "data.pack", "data.store")
+def photographs(folder):
+    store = Store(path := packed(folder))
+    pixels = [np.asarray(Image.open(io.BytesIO(store.jpeg(row))), float) for row in range(24)]
+    listed = {key: files.load(path, key) for key in ("names", "labels")}
+    return listed | {"pixels": np.concatenate([image.ravel() for image in pixels])}
+
+
+@check("published scores", "data.scores")
+def scores(folder):
+    labels, names = np.arange(9) % 3, np.array([f"train/n/{i}.JPEG".encode() for i in range(9)])
+    np.savez(folder / "s.npz", labels=labels, scores=RANDOM(0).rand(9), filenames=names[::-1])
+    given = {"source": folder / "s.npz", "data": stored(folder, "d", labels=labels, names=names)}
+    return {
+        f"named={named}": files.load(made(folder, "data.scores", named=named, **given), "targets")
+        for named in (False, True)
+    }
+
+
+@check("splits", "data.split")
+def splits(folder):
+    split = partial(made, folder, "data.split", data=toy_data(folder / "data.npz"))
+    sample = files.load(split(test_share=0, seed=0, train_rows=30), "train")
+    return files.load_all(split(test_share=0.2, seed=123)) | {"sample": sample}
+
+
+@check("changed labels", "data.noise")
+def noise(folder):
+    data, split = toy_data(folder / "data.npz"), stored(folder, "split", train=np.arange(9, 90))
+    return files.load_all(made(folder, "data.noise", data=data, split=split, share=0.3))
+
+
+def thumbnails(folder):
+    pixels = stored(folder, "pixels", features=RANDOM(0).randn(96, 5) * [5, 1, 1, 1, 1])
+    return {"data": toy_data(folder / "data.npz"), "pixels": pixels}
+
+
+def order(kind, folder):
+    split = stored(folder, "split", train=RANDOM(1).permutation(96)[:80])
+    given = thumbnails(folder) | {"kind": kind, "fold": 2, "split": split}
+    return files.load_all(made(folder, "data.order", **given))
+
+
+for kind in (
+    *("balanced", "random", "same_end", "same_start"),
+    *("spread", "typical_first", "typical_last"),
+):
+    check(f"order {kind}", "data.order", f"orders.{kind}")(partial(order, kind))
+
+
+@check("chosen order", "extensions.choose_order")
+def chosen(folder):
+    trials = {
+        kind: [stored(folder, kind, {"diverged": False}, **{"final/test/rank": np.array(ranks)})]
+        for kind, ranks in [("spread", [1, 2, 2]), ("balanced", [1, 1, 3])]
+    }
+    given = thumbnails(folder) | {"trials": trials, "fold": 1}
+    return files.load_all(made(folder, "extensions.choose_order", **given))
+
+
+@check("curricula", "extensions.curriculum_order")
+def curricula(folder):
+    values = RANDOM(0).rand(60)
+    shared = {"seed": 1, "length": 150, "first_share": 0.2, "growth_share": 0.5}
+    shared["split"] = stored(folder, "split", train=np.arange(10, 60))
+    shared["targets"] = stored(folder, "targets", targets=np.arange(60) % 3)
+    run = stored(folder, "run", {"diverged": False}, **{"final/unseen/score": values})
+    rankings = {
+        "random": {},
+        "hard": {"prediction": stored(folder, "score", score=values[10:]), "hard_first": True},
+        "run": {"run": run, "dataset": "unseen"},
+        "published": {"published": stored(folder, "published", targets=1 - values)},
+    }
+    return {
+        name: files.load(made(folder, "extensions.curriculum_order", **shared, **given), "order")
+        for name, given in rankings.items()
+    }

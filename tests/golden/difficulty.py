@@ -1,0 +1,78 @@
+"""Features, neighbours, estimates and predictors."""
+
+from functools import partial
+
+import numpy as np
+from helpers import toy_data, write_timm_model
+
+from golden import check, made, stored
+from golden.training import MACHINE
+from learnorder import files
+
+LABELS = np.arange(96) % 3
+
+
+def vectors(folder):
+    values = np.random.RandomState(0).randn(96, 6) + 1.5 * np.eye(6)[LABELS]
+    return stored(folder, "features", features=values.astype(np.float16))
+
+
+def held_out_runs(folder, count=96, ratios=(0.5,)):
+    """Stand-ins for four runs at each ratio, which hold out each half of the rows twice."""
+    rng, runs = np.random.RandomState(1), []
+    for ratio in ratios:
+        for index in range(4):
+            rows = np.arange(index % 2, count, 2)
+            margin = rng.randn(len(rows)).astype(np.float32) + 0.5
+            arrays = {"rows": rows, "margin": margin, "rank": 1 + (margin < 0)}
+            record = {"diverged": False, "settings": {"subset": {"ratio": ratio}}}
+            named = {f"final/held_out/{key}": value for key, value in arrays.items()}
+            runs.append(stored(folder, f"run{ratio}-{index}", record, **named))
+    return runs
+
+
+@check("features", "data.features")
+def features(folder):
+    given = {"data": toy_data(folder / "data.npz", 20, 16), "machine": MACHINE}
+    model = str(write_timm_model(folder / "model", "test_resnet"))
+    return {
+        name: files.load(made(folder, "data.features", **given, **options), "features")
+        for name, options in [("pixels", {"size": 8}), ("model", {"size": 32, "model": model})]
+    }
+
+
+@check("neighbours", "extensions.neighbours")
+def neighbours(folder):
+    given = {"features": vectors(folder), "split": stored(folder, "split", train=np.arange(30))}
+    return files.load_all(made(folder, "extensions.neighbours", machine=MACHINE, **given))
+
+
+@check("estimated scores", "cscore.estimate")
+def estimates(folder):
+    runs, data = held_out_runs(folder, ratios=(0.3, 0.5)), toy_data(folder / "data.npz")
+    return files.load_all(made(folder, "cscore.estimate", runs=runs, data=data))
+
+
+def prediction(kind, options, folder):
+    rng = np.random.RandomState(2)
+    parts = rng.rand(2, 96)
+    task = {
+        "data": toy_data(folder / "data.npz"),
+        "features": vectors(folder),
+        "neighbours": stored(folder, "neighbours", neighbours=rng.randint(96, size=(96, 9))),
+        "margins": held_out_runs(folder),
+        "parts": [stored(folder, f"part{i}", score=part) for i, part in enumerate(parts)],
+    }
+    source = {
+        "evidence": task,
+        "split": stored(folder, "split", train=np.arange(80)),
+        "scores": stored(folder, "scores", targets=[0.5, 0.3] @ parts + 0.2 * (LABELS == 0)),
+    }
+    given = {"kind": kind, "task": task, "source": source}
+    return files.load_all(made(folder, "extensions.predict", **given, **options))
+
+
+for kind in ("average", "discriminant", "held_out", "neighbours", "ridge", "trees", "weighted"):
+    check(f"predictor {kind}", "extensions.predict", f"predictors.{kind}")(
+        partial(prediction, kind, {"k": 5} if kind == "neighbours" else {})
+    )

@@ -1,0 +1,103 @@
+"""Augmented batches, and a tiny complete run for each objective, network and schedule."""
+
+from functools import partial
+
+import numpy as np
+import torch
+from helpers import CPU, ready, toy_data, toy_run, write_timm_model
+
+from golden import check, stored
+from golden.data import packed
+from learnorder import files, job
+from learnorder.data.order_file import write_order
+from learnorder.training.feed import open_feed
+from learnorder.training.spec import Augmentation
+
+MACHINE = {"device": CPU.type, "compile": False}
+TRAINING = "training.jobs"
+SEED = 8  # Under it, no ReLU of a tiny run gets an input that rounding could tip over.
+
+
+def batches(data, **augmentation):
+    feed, rows = open_feed(data, Augmentation(**augmentation), ready()), np.arange(20)[::-1].copy()
+    cuts = [slice(0, 12), slice(12, 20)]
+    return {
+        "augmented": torch.cat(list(feed.augmented(rows, rows % 3, 5, cuts))).numpy(),
+        "plain": torch.cat(list(feed.plain(rows, cuts))).numpy(),
+    }
+
+
+@check("batches of small images", TRAINING)
+def small_images(folder):
+    return batches(toy_data(folder / "data.npz"), pad=2, flip=True, rotate=15)
+
+
+@check("batches of photographs", "training.photo_feed")
+def photographs(folder):
+    return batches(packed(folder), crop=32, flip=True)
+
+
+@check("small images for a network of photographs", "training.photo_feed")
+def enlarged(folder):
+    return {"plain": batches(toy_data(folder / "data.npz"), crop=32)["plain"]}
+
+
+def run(changes, folder):
+    changes = changes(folder) if callable(changes) else dict(changes)
+    changes["recipe"] = {"epochs": 2, "lr": 0.02, "batch_size": 12} | changes.get("recipe", {})
+    if changes.get("objective", {}).get("name", "classes") != "classes":
+        scores = stored(folder, "scores", targets=np.random.RandomState(0).rand(30).round(1))
+        changes["train"] = {"data": folder / "train.npz", "targets": scores}
+    changes.setdefault("seed", SEED)
+    spec = toy_run(folder, changes.pop("count", 30), changes.pop("side", 8), **changes)
+    assigned = {"spec": spec, "output": folder / "run.npz", "code": "golden"}
+    job.call(TRAINING, {"runs": [assigned], "receipt": folder / "r.json", "machine": MACHINE})
+    return files.load_all(folder / "run.npz")
+
+
+def add(name, changes, network="small", objective="classes"):
+    stages = TRAINING, f"networks.{network}", f"objectives.{objective}"
+    check(f"run with {name}", *stages)(partial(run, changes))
+
+
+for name, options in {
+    "classes": {"name": "classes"},
+    "bins": {"name": "bins", "bins": 4},
+    "weighted bins": {"name": "bins", "bins": 4, "class_weights": True},
+    "bpr": {"name": "bpr"},
+    "logarithmic bpr": {"name": "bpr", "logarithmic": True},
+    "regression": {"name": "regression"},
+    "sigmoid regression": {"name": "regression", "sigmoid": True},
+}.items():
+    add(name, {"objective": options}, objective=options["name"])
+
+for name, recipe in {
+    "steps": {"schedule": "steps", "milestones": [1], "decay": 0.2, "warmup_epochs": 0.7},
+    "linear adamw": {"schedule": "linear", "optimizer": "adamw", "weight_decay": 2, "lr": 0.01},
+    "cosine adam": {"schedule": "cosine", "optimizer": "adam", "weight_decay": 0.1, "lr": 0.01},
+    "weight decay": {"momentum": 0, "weight_decay": 0.5},
+}.items():
+    add(name, {"recipe": recipe})
+
+# In a large network, rounding tips some ReLU over. One small step keeps that from showing.
+ONE_STEP = {"count": 6, "side": 16, "recipe": {"epochs": 1, "lr": 1e-4}}
+for name in ("small", "narrow_resnet", "narrow_densenet", "resnet18", "densenet121", "inception"):
+    add(name, ONE_STEP | {"network": {"name": name}}, name)
+    add(f"{name} at 72 pixels", ONE_STEP | {"network": {"name": name}, "side": 72}, name)
+
+
+def pretrained(folder):
+    model = str(write_timm_model(folder / "model", "resnet18"))
+    return ONE_STEP | {"network": {"name": "resnet18"}, "pretrained": model}
+
+
+def replayed(folder):
+    write_order(folder / "order.npz", np.random.RandomState(0).randint(30, size=25))
+    return {"order": folder / "order.npz", "refresh_norm_rows": 20}
+
+
+add("pretrained weights", pretrained, "resnet18")
+add("a stored order", replayed)
+add(
+    "a subset and curves", {"subset": {"ratio": 0.7, "index": 5}, "curves": {"every": 1, "rows": 9}}
+)
