@@ -10,17 +10,15 @@ min_version("9.27")
 ROOT = Path(workflow.basedir)
 sys.path.insert(0, str(ROOT / "workflow"))
 
+# The files that others build on come first. Each further one is a stage or a study.
+RULES = ROOT / "workflow/rules"
+FIRST = ["common", "support/store", "support/resources", "support/own"]
+FILES = [RULES / f"{name}.smk" for name in FIRST] + sorted(RULES.glob("support/*.smk"))
+FILES += [RULES / "cscore.smk", RULES / "ordering.smk", *sorted(RULES.glob("*.smk"))]
 
-include: "workflow/rules/common.smk"
-include: "workflow/rules/templates.smk"
-include: "workflow/rules/data.smk"
-include: "workflow/rules/cscore.smk"
-include: "workflow/rules/ordering.smk"
-include: "workflow/rules/extensions.smk"
-include: "workflow/rules/own_common.smk"
-include: "workflow/rules/own.smk"
-include: "workflow/rules/results.smk"
-include: "workflow/rules/benchmark.smk"
+for rules_file in dict.fromkeys(FILES):
+
+    include: rules_file
 
 
 rule all:
@@ -31,7 +29,13 @@ rule all:
         rules.figures.input,
 
 
-# `localrule` is not inherited, so a rule is local unless it asks a compute node for cores.
-workflow.localrules(
-    *(rule.name for rule in workflow.rules if "cpus_per_task" not in rule.resources)
-)
+onstart:
+    for hook in ON_START:
+        hook()
+
+
+# All rules share one environment. A rule stays on the submitting host unless it asks for cores.
+for each in workflow.rules:
+    each.conda_env = None if each.norun else str(ROOT / "envs/environment.yaml")
+    if "cpus_per_task" not in each.resources:
+        workflow.localrules(each.name)

@@ -143,6 +143,9 @@ predictors:
         - discriminant-resnet18
         - discriminant-dinov2
     combined-trees: { kind: trees, of: *with_training }
+    # The scores that `snakemake difficulty` gives at these efforts.
+    difficulty-quick: { kind: support, space: dinov2 }
+    difficulty-standard: { kind: blend, space: dinov2 }
 
 curriculum:
   predictor: combined-weighted

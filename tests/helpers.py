@@ -13,12 +13,16 @@ import torch
 import yaml
 from PIL import Image
 
-from learnorder import bundle, files
+from learnorder.core import files
 from learnorder.data.images import Images, save_images
-from learnorder.planning.experiments import Experiments
-from learnorder.training import engine
+from learnorder.own.plan import Own
+from learnorder.planning.catalogue import Catalogue
+from learnorder.settings import bundle
+from learnorder.settings.machine import Machine
+from learnorder.settings.spec import Run
+from learnorder.studies.reference import plan_all
+from learnorder.training.engine import start_engine
 from learnorder.training.run import execute
-from learnorder.training.spec import Machine, Run
 
 ROOT = Path(__file__).parents[1]
 CPU = torch.device("cpu")
@@ -42,7 +46,11 @@ TINY = {
 
 
 def plan(*overrides, **settings):
-    return Experiments(bundle.shipped(ROOT, *overrides, settings))
+    """The catalogue of these settings, with `all` their experiments and their `own` analyses."""
+    work = Catalogue(bundle.shipped(ROOT, *overrides, settings))
+    work.all = plan_all(work)
+    work.own = Own(work) if work.settings.images else None
+    return work
 
 
 def run_command(command, cwd, fails=False, **options):
@@ -142,12 +150,12 @@ def toy_run(folder, count=96, side=8, **changes):
     return Run.model_validate(fields | changes | {"recipe": recipe})
 
 
-def ready(precision="auto", device=CPU, **machine):
-    return engine.start(device, Machine(**machine), precision, True)
+def engine_for(precision="auto", device=CPU, **machine):
+    return start_engine(device, Machine(**machine), precision, True)
 
 
 def train(run, output, device=CPU, **machine):
-    execute(run, output, "test", ready(run.precision, device, **machine))
+    execute(run, output, "test", engine_for(run.precision, device, **machine))
     return files.load_all(output)
 
 

@@ -5,7 +5,7 @@ import signal
 import numpy as np
 import pytest
 import torch
-from helpers import CPU, ready, same_bits, toy_run, train
+from helpers import CPU, engine_for, same_bits, toy_run, train
 from test_imagenet import photo_batches, store_of
 from test_resume import job_for, sabotage
 from test_training import IMAGES, PAPERS, compare_with_plain_step
@@ -36,7 +36,7 @@ def test_augmentation_is_the_cpus():
     ("precision", "loss", "gradient"), [("float32", 1e-4, 0.01), ("bfloat16", 5e-3, 0.4)]
 )
 def test_one_step_agrees_with_the_plain_loop(precision, loss, gradient, compiled):
-    errors = compare_with_plain_step(ready(precision, GPU, compile=compiled))
+    errors = compare_with_plain_step(engine_for(precision, GPU, compile=compiled))
     assert errors[0] < loss
     assert errors[1] < gradient
 
@@ -55,7 +55,7 @@ def test_a_run_repeats_its_bits(tmp_path, network, precision, compiled):
 
 
 def test_a_step_never_waits_for_the_device(tmp_path):
-    training = Training(toy_run(tmp_path, side=32), ready("auto", GPU))
+    training = Training(toy_run(tmp_path, side=32), engine_for("auto", GPU))
     steps = training.learner.learn(*training.sequencer.epoch(0), training.train.targets, 0)
     next(steps)
     torch.cuda.set_sync_debug_mode("error")
@@ -75,10 +75,10 @@ def test_a_killed_job_resumes_to_the_same_bits(tmp_path, number):
 @pytest.mark.parametrize("decode", ["cpu", "cuda"])
 def test_photographs_decode_as_on_the_cpu(imagenet, workdir, decode):
     store, rows = store_of(imagenet), np.arange(24)
-    device = photo_batches(store, rows, engine=ready("auto", GPU, decode=decode))
+    device = photo_batches(store, rows, engine=engine_for("auto", GPU, decode=decode))
     assert (device.cpu() - photo_batches(store, rows)).abs().mean() < 0.03
     assert torch.equal(
-        device, photo_batches(store, rows, size=5, engine=ready("auto", GPU, decode=decode))
+        device, photo_batches(store, rows, size=5, engine=engine_for("auto", GPU, decode=decode))
     )
 
 

@@ -2,3 +2,4 @@
 cores: all
 scheduler: greedy
 rerun-incomplete: true
+strict-dag-evaluation: [functions]

@@ -8,3 +8,4 @@ latency-wait: 60
 rerun-incomplete: true
 # A job that was preempted or ran out of time is submitted again, and resumes from its checkpoint.
 retries: 5
+strict-dag-evaluation: [functions]

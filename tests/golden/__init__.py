@@ -14,7 +14,7 @@ from unittest import mock
 import numpy as np
 import torch
 
-from learnorder import files, job
+from learnorder.core import calls, files
 
 FILE = Path(__file__).with_name("recorded.json")
 TOLERANCE = 2e-3  # Of an array's length. Processors differ by far less: see docs/development.md.
@@ -40,7 +40,7 @@ def checks():
 def made(folder, module, /, **arguments):
     """Run a stage as the workflow would, and return the path of its file."""
     output = folder / f"{module}-{len(list(folder.iterdir()))}.npz"
-    job.call(module, arguments | {"output": output})
+    calls.call(module, arguments | {"output": output})
     return output
 
 

@@ -8,8 +8,8 @@ from helpers import toy_data, write_cifar, write_imagenet
 from PIL import Image
 
 from golden import check, made, stored
-from learnorder import files, plugins
-from learnorder.data.store import Store
+from learnorder.core import files, plugins
+from learnorder.data.imagenet.store import Store
 
 RANDOM = np.random.RandomState
 
@@ -25,18 +25,18 @@ def images(name, folder):
 
 
 for name in ("cifar10", "cifar100", "digits", "digits0to5", "digits6to9"):
-    check(f"images of {name}", "data.images", f"datasets.{name}")(partial(images, name))
+    check(f"images of {name}", "data.images", f"data.datasets.{name}")(partial(images, name))
 
 
 def packed(folder):
     root = write_imagenet(folder / "imagenet")
-    index = made(folder, "data.imagenet_index", root=root, folder="train")
+    index = made(folder, "data.imagenet.index", root=root, folder="train")
     options = {"root": root, "index": index, "shards": 2, "quality": 90, "short_side": 64}
-    shards = [made(folder, "data.pack", shard=shard, **options) for shard in range(2)]
-    return made(folder, "data.store", index=index, shards=shards)
+    shards = [made(folder, "data.imagenet.pack", shard=shard, **options) for shard in range(2)]
+    return made(folder, "data.imagenet.store", index=index, shards=shards)
 
 
-@check("packed photographs", "data.imagenet_index", "data.pack", "data.store")
+@check("packed photographs", "data.imagenet.index", "data.imagenet.pack", "data.imagenet.store")
 def photographs(folder):
     store = Store(path := packed(folder))
     pixels = [np.asarray(Image.open(io.BytesIO(store.jpeg(row))), float) for row in range(24)]
@@ -76,27 +76,27 @@ def thumbnails(folder):
 def order(kind, folder):
     split = stored(folder, "split", train=RANDOM(1).permutation(96)[:80])
     given = thumbnails(folder) | {"kind": kind, "fold": 2, "split": split}
-    return files.load_all(made(folder, "data.order", **given))
+    return files.load_all(made(folder, "orders.arrange", **given))
 
 
 for kind in (
     *("balanced", "random", "same_end", "same_start"),
     *("spread", "typical_first", "typical_last"),
 ):
-    check(f"order {kind}", "data.order", f"orders.{kind}")(partial(order, kind))
+    check(f"order {kind}", "orders.arrange", f"orders.kinds.{kind}")(partial(order, kind))
 
 
-@check("chosen order", "extensions.choose_order")
+@check("chosen order", "studies.orders.choose")
 def chosen(folder):
     trials = {
         kind: [stored(folder, kind, {"diverged": False}, **{"final/test/rank": np.array(ranks)})]
         for kind, ranks in [("spread", [1, 2, 2]), ("balanced", [1, 1, 3])]
     }
     given = thumbnails(folder) | {"trials": trials, "fold": 1}
-    return files.load_all(made(folder, "extensions.choose_order", **given))
+    return files.load_all(made(folder, "studies.orders.choose", **given))
 
 
-@check("curricula", "extensions.curriculum_order")
+@check("curricula", "studies.curriculum.order")
 def curricula(folder):
     values = RANDOM(0).rand(60)
     shared = {"seed": 1, "length": 150, "first_share": 0.2, "growth_share": 0.5}
@@ -110,6 +110,6 @@ def curricula(folder):
         "published": {"published": stored(folder, "published", targets=1 - values)},
     }
     return {
-        name: files.load(made(folder, "extensions.curriculum_order", **shared, **given), "order")
+        name: files.load(made(folder, "studies.curriculum.order", **shared, **given), "order")
         for name, given in rankings.items()
     }

@@ -7,7 +7,7 @@ from helpers import toy_data, write_timm_model
 
 from golden import check, made, stored
 from golden.training import MACHINE
-from learnorder import files
+from learnorder.core import files
 
 LABELS = np.arange(96) % 3
 
@@ -31,26 +31,26 @@ def held_out_runs(folder, count=96, ratios=(0.5,)):
     return runs
 
 
-@check("features", "data.features")
+@check("features", "features.frozen")
 def features(folder):
     given = {"data": toy_data(folder / "data.npz", 20, 16), "machine": MACHINE}
     model = str(write_timm_model(folder / "model", "test_resnet"))
     return {
-        name: files.load(made(folder, "data.features", **given, **options), "features")
+        name: files.load(made(folder, "features.frozen", **given, **options), "features")
         for name, options in [("pixels", {"size": 8}), ("model", {"size": 32, "model": model})]
     }
 
 
-@check("neighbours", "extensions.neighbours")
+@check("neighbours", "features.neighbours")
 def neighbours(folder):
     given = {"features": vectors(folder), "split": stored(folder, "split", train=np.arange(30))}
-    return files.load_all(made(folder, "extensions.neighbours", machine=MACHINE, **given))
+    return files.load_all(made(folder, "features.neighbours", machine=MACHINE, **given))
 
 
-@check("estimated scores", "cscore.estimate")
+@check("estimated scores", "difficulty.estimate")
 def estimates(folder):
     runs, data = held_out_runs(folder, ratios=(0.3, 0.5)), toy_data(folder / "data.npz")
-    return files.load_all(made(folder, "cscore.estimate", runs=runs, data=data))
+    return files.load_all(made(folder, "difficulty.estimate", runs=runs, data=data))
 
 
 def prediction(kind, options, folder):
@@ -60,6 +60,7 @@ def prediction(kind, options, folder):
         "data": toy_data(folder / "data.npz"),
         "features": vectors(folder),
         "neighbours": stored(folder, "neighbours", neighbours=rng.randint(96, size=(96, 9))),
+        "support": stored(folder, "support", support=parts[0] ** 0.2),
         "margins": held_out_runs(folder),
         "parts": [stored(folder, f"part{i}", score=part) for i, part in enumerate(parts)],
     }
@@ -69,10 +70,13 @@ def prediction(kind, options, folder):
         "scores": stored(folder, "scores", targets=[0.5, 0.3] @ parts + 0.2 * (LABELS == 0)),
     }
     given = {"kind": kind, "task": task, "source": source}
-    return files.load_all(made(folder, "extensions.predict", **given, **options))
+    return files.load_all(made(folder, "difficulty.predict", **given, **options))
 
 
-for kind in ("average", "discriminant", "held_out", "neighbours", "ridge", "trees", "weighted"):
-    check(f"predictor {kind}", "extensions.predict", f"predictors.{kind}")(
+for kind in (
+    *("average", "blend", "discriminant", "held_out", "neighbours"),
+    *("ridge", "support", "trees", "weighted"),
+):
+    check(f"predictor {kind}", "difficulty.predict", f"difficulty.predictors.{kind}")(
         partial(prediction, kind, {"k": 5} if kind == "neighbours" else {})
     )

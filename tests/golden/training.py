@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 import torch
-from helpers import CPU, ready, toy_data, toy_run, write_timm_model
+from helpers import CPU, engine_for, toy_data, toy_run, write_timm_model
 
 from golden import check, stored
 from golden.data import packed
-from learnorder import files, job
-from learnorder.data.order_file import write_order
+from learnorder.core import calls, files
+from learnorder.orders.file import write_order
+from learnorder.settings.spec import Augmentation
 from learnorder.training.feed import open_feed
-from learnorder.training.spec import Augmentation
 
 MACHINE = {"device": CPU.type, "compile": False}
 TRAINING = "training.jobs"
@@ -19,7 +19,10 @@ SEED = 8  # Under it, no ReLU of a tiny run gets an input that rounding could ti
 
 
 def batches(data, **augmentation):
-    feed, rows = open_feed(data, Augmentation(**augmentation), ready()), np.arange(20)[::-1].copy()
+    feed, rows = (
+        open_feed(data, Augmentation(**augmentation), engine_for()),
+        np.arange(20)[::-1].copy(),
+    )
     cuts = [slice(0, 12), slice(12, 20)]
     return {
         "augmented": torch.cat(list(feed.augmented(rows, rows % 3, 5, cuts))).numpy(),
@@ -51,12 +54,12 @@ def run(changes, folder):
     changes.setdefault("seed", SEED)
     spec = toy_run(folder, changes.pop("count", 30), changes.pop("side", 8), **changes)
     assigned = {"spec": spec, "output": folder / "run.npz", "code": "golden"}
-    job.call(TRAINING, {"runs": [assigned], "receipt": folder / "r.json", "machine": MACHINE})
+    calls.call(TRAINING, {"runs": [assigned], "receipt": folder / "r.json", "machine": MACHINE})
     return files.load_all(folder / "run.npz")
 
 
 def add(name, changes, network="small", objective="classes"):
-    stages = TRAINING, f"networks.{network}", f"objectives.{objective}"
+    stages = TRAINING, f"training.networks.{network}", f"training.objectives.{objective}"
     check(f"run with {name}", *stages)(partial(run, changes))
 
 

@@ -4,7 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from learnorder import __version__, bundle
+from learnorder import __version__
+from learnorder.settings import bundle
 
 HELP = """\
 usage: learnorder [TARGET ...] [--config KEY=VALUE ...] [Snakemake's options]

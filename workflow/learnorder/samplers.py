@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from torch.utils.data import Sampler
 
-from learnorder import plugins
-from learnorder.data.curriculum import curriculum
-from learnorder.data.order_file import read_order, write_order
-from learnorder.data.pool import Pool
+from learnorder.core import plugins
+from learnorder.core.streams import stream
 from learnorder.errors import UserError
-from learnorder.streams import stream
+from learnorder.orders.curriculum import curriculum
+from learnorder.orders.file import read_order, write_order
+from learnorder.orders.pool import Pool
 
 __all__ = ["CurriculumSampler", "OrderSampler", "ReplaySampler", "read_order", "write_order"]
 

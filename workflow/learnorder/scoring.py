@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from learnorder import bundle, files
+from learnorder.core import files
+from learnorder.core.launch import cores, launch
 from learnorder.errors import UserError
-from learnorder.own.entries import MAX_FILES, MAX_PIXELS, check_classes
-from learnorder.own.home import check_outside
-from learnorder.own.launch import cores, launch
+from learnorder.own.ingest.entries import MAX_FILES, MAX_PIXELS, check_classes
+from learnorder.own.ingest.result_folder import check_outside
+from learnorder.settings import bundle
 from learnorder.settings.layers import merge
-from learnorder.settings.model import Effort
+from learnorder.settings.own import Effort
 
 __all__ = ["Scores", "difficulty"]
 
@@ -121,7 +122,9 @@ def _write_images(images: Sequence[ArrayLike], labels: list[str], folder: Path) 
 def _of_files(source: Path, given: dict[str, Any], work: Path, scratch: Path) -> Scores:
     work.mkdir(parents=True, exist_ok=True)
     output = scratch / "scores.npz"
-    launch("own.standalone", {"given": given | {"images": source}, "output": output}, work, 1)
+    launch(
+        "own.difficulty.direct", {"given": given | {"images": source}, "output": output}, work, 1
+    )
     found = files.load_record(output)
     return Scores(
         found["path"],
@@ -144,13 +147,15 @@ def _of_features(
         raise UserError(f"There are {vectors.shape[1]:,} features, and the limit is {MAX_WIDTH:,}.")
     if not np.isfinite(vectors).all():
         raise UserError("`features` holds a value that is not finite.")
-    data, output = scratch / "features.npz", scratch / "judged.npz"
+    data, output = scratch / "features.npz", scratch / "support.npz"
     files.save(data, {"features": vectors, "labels": np.array(labels, dtype=np.int64)})
     settings = bundle.shipped(bundle.root(), given)
     call = {"data": data, "features": data, "output": output}
     threads = min(settings.own_resources.reading_threads, cores())
-    launch("own.judge", call | {"machine": settings.machine.model_dump()}, scratch, threads)
-    judged = files.load_all(output)
-    suggested = [f"{code:04}" if code >= 0 else None for code in judged["suggested"]]
+    launch(
+        "difficulty.support", call | {"machine": settings.machine.model_dump()}, scratch, threads
+    )
+    support = files.load_all(output)
+    suggested = [f"{code:04}" if code >= 0 else None for code in support["suggested"]]
     unknown = np.full(len(labels), np.nan)
-    return Scores(None, labels, judged["support"], unknown, suggested, vectors, {})
+    return Scores(None, labels, support["support"], unknown, suggested, vectors, {})

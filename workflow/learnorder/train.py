@@ -8,12 +8,14 @@ from fnmatch import fnmatch
 
 import yaml
 
-from learnorder import bundle
+from learnorder.core.calls import reported
 from learnorder.errors import UserError
-from learnorder.job import reported
+from learnorder.own.plan import Own
+from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.execute import make
-from learnorder.planning.experiments import Experiments
+from learnorder.settings import bundle
 from learnorder.settings.layers import TEXTS
+from learnorder.studies.reference import plan_all
 
 
 def _setting(text: str) -> tuple[str, object]:
@@ -38,17 +40,18 @@ def main() -> None:
     parser.add_argument("--list", action="store_true", help="name the jobs, and train nothing")
     args = parser.parse_args()
     with reported():
-        work = Experiments(bundle.settings(bundle.root(), dict(args.config)))
-        named = [(f"{p.parent.name}/{p.stem}", job) for p, job in work.plan.jobs.items()]
-        chosen = [(n, job) for n, job in named if any(_matches(n, p) for p in args.patterns)]
+        plan_all(data := Catalogue(bundle.settings(bundle.root(), dict(args.config))))
+        if data.settings.images:
+            Own(data)
+        jobs = data.plan.jobs.values()
+        chosen = [job for job in jobs if any(_matches(job.name, p) for p in args.patterns)]
         if not chosen:
             raise UserError(f"No job matches {' or '.join(args.patterns)}. See: '*' --list")
-        for name, job in chosen:
-            print(
-                f"{name}: {sum(r.path.exists() for r in job.runs)} of {len(job.runs)} runs finished"
-            )
+        for job in chosen:
+            done = sum(run.path.exists() for run in job.runs)
+            print(f"{job.name}: {done} of {len(job.runs)} runs finished")
             if not args.list:
-                make(work, job.runs)
+                make(data, job.runs)
 
 
 if __name__ == "__main__":

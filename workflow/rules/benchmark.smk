@@ -1,39 +1,33 @@
 # Our training loop beside the stock one. It takes all cores, so nothing else runs meanwhile.
 
 
-# cifar-resnet18 and the input pipelines.
-use rule device_job as run_benchmark with:
+BENCHMARKS = {
+    "benchmark": {"full": False, "device": SETTINGS.device},
+    "benchmark_full": {"full": True, "device": SETTINGS.device},
+}
+
+
+# Quick: cifar-resnet18 and the input pipelines. Full: networks at 224 px, and scaling.
+rule run_benchmark:
     output:
-        table="results/benchmark.csv",
-        details="results/benchmark_details.csv",
+        table="results/{name}.csv",
+        details="results/{name}_details.csv",
     log:
-        "results/logs/benchmark.log",
+        "results/logs/run_benchmark/{name}.log",
+    wildcard_constraints:
+        name="benchmark|benchmark_full",
     threads: 16
     resources:
-        cpus_per_task=16,
-        mem_mb=32000,
-        runtime=60,
+        **compute_node(SETTINGS.resources, cpus_per_task=16, mem_mb=32000, runtime=60),
     params:
-        **calling("benchmark.run", full=False, device=SETTINGS.device),
+        version=version("benchmark.run", BENCHMARKS),
+        call=call(lambda wildcards: BENCHMARKS[wildcards.name]),
+    shell:
+        "python -m learnorder.job benchmark.run {params.call} --log {log:q}"
 
 
-# The networks at 224 px, and how packing and training scale.
-use rule device_job as run_benchmark_full with:
-    output:
-        table="results/benchmark_full.csv",
-        details="results/benchmark_full_details.csv",
-    log:
-        "results/logs/benchmark_full.log",
-    threads: 16
-    resources:
-        cpus_per_task=16,
-        mem_mb=32000,
-        runtime=60,
-    params:
-        **calling("benchmark.run", full=True, device=SETTINGS.device),
-
-
-use rule light_job as draw_benchmark with:
+# Each contender's speed.
+rule draw_benchmark:
     input:
         details="results/{name}_details.csv",
     output:
@@ -43,7 +37,10 @@ use rule light_job as draw_benchmark with:
     wildcard_constraints:
         name="benchmark|benchmark_full",
     params:
-        **calling("benchmark.figure"),
+        version=version("benchmark.figure"),
+        call=call(),
+    shell:
+        "python -m learnorder.job benchmark.figure {params.call} --log {log:q}"
 
 
 rule benchmark:

@@ -1,80 +1,114 @@
 # The cscore paper: predict C-scores by regression, by ranking pairs and by bins.
 
+CSCORE = EXPERIMENTS["cscore"]
+
 
 # Classifiers on random subsets, each of which predicts the rows that it did not see.
-use rule device_job as train_on_subsets with:
+rule train_on_subsets:
     input:
-        training_inputs("subsets"),
+        images=reads("train.data"),
+        split=reads("train.split"),
+        labels=reads("train.targets"),
     output:
-        "results/jobs/subsets/{name}.json",
+        receipt="results/jobs/{scale}/subsets/{dataset}/{purpose}/part{part}.json",
     log:
-        "results/logs/train_on_subsets/{name}.log",
+        "results/logs/train_on_subsets/{scale}/{dataset}-{purpose}-part{part}.log",
+    threads: SETTINGS.resources.threads
+    resources:
+        **compute_node(SETTINGS.resources),
     params:
-        command=training_command,
+        ratio=setting("subset.ratio"),
+        network=setting("network"),
+        recipe=setting("recipe"),
+        augmentation=setting("augmentation"),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job training.jobs {params.call} --log {log:q}"
 
 
 # For data without published C-scores: held-out accuracy, averaged over subset ratios.
-use rule light_job as estimate_scores with:
+rule estimate_scores:
     input:
-        step_inputs("estimates"),
+        runs=reads("runs"),
+        images=reads("data"),
     output:
-        "results/data/estimates/{name}.npz",
+        scores="results/data/estimates/{dataset}-{digest}.npz",
     log:
-        "results/logs/estimate_scores/{name}.log",
+        "results/logs/estimate_scores/{dataset}-{digest}.log",
     params:
-        command=step_command(),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job difficulty.estimate {params.call} --log {log:q}"
 
 
-# One method and seed: train on 80% of the source, predict its other 20% and the unseen task.
-use rule device_job as train_cscore with:
+# Train one method with one seed, and predict the held-out rows and the unseen task.
+rule train_cscore:
     input:
-        training_inputs("cscore"),
+        images=reads("train.data"),
+        scores=reads("train.targets"),
+        split=reads("train.split"),
+        test_sets=reads("tests"),
+        weights=reads("pretrained"),
     output:
-        "results/jobs/cscore/{name}.json",
+        receipt="results/jobs/{scale}/cscore/{method}/seed{seed}.json",
     log:
-        "results/logs/train_cscore/{name}.log",
+        "results/logs/train_cscore/{scale}/{method}-seed{seed}.log",
+    threads: SETTINGS.resources.threads
+    resources:
+        **compute_node(SETTINGS.resources),
     params:
-        command=training_command,
+        objective=setting("objective"),
+        network=setting("network"),
+        recipe=setting("recipe"),
+        augmentation=setting("augmentation"),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job training.jobs {params.call} --log {log:q}"
 
 
 # Spearman, MSE, bin accuracy and pair accuracy, at the end and over epochs.
-use rule light_job as measure_cscore with:
+rule measure_cscore:
     input:
-        reading(WORK.all["cscore"].measure),
+        runs=expand(
+            "results/jobs/{scale}/cscore/{method}/seed{seed}.json",
+            scale=SETTINGS.place,
+            method=SETTINGS.cscore.methods,
+            seed=range(SETTINGS.cscore.seeds),
+        ),
+        truth=needs(CSCORE.measure.arguments["truth"]),
     output:
-        **writing(WORK.all["cscore"].measure, "cscore"),
+        metrics=f"{FOLDER}/cscore/metrics.csv",
+        curves=f"{FOLDER}/cscore/curves.csv",
     log:
-        f"results/logs/measure_cscore/{SETTINGS.scale}.log",
+        f"results/logs/measure_cscore/{SETTINGS.place}.log",
     params:
-        **running(WORK.all["cscore"].measure),
-
-
-# The settings, code, data and hardware of each run.
-use rule light_job as record_cscore with:
-    input:
-        reading(WORK.all["cscore"].provenance),
-    output:
-        **writing(WORK.all["cscore"].provenance, "cscore"),
-    log:
-        f"results/logs/record_cscore/{SETTINGS.scale}.log",
-    params:
-        **running(WORK.all["cscore"].provenance),
+        version=version("studies.cscore.measure", CSCORE.measure.arguments),
+        call=call(CSCORE.measure.arguments),
+    shell:
+        "python -m learnorder.job studies.cscore.measure {params.call} --log {log:q}"
 
 
 # Histograms of the scores, and what a constant or a class mean would achieve.
-use rule light_job as summarise_scores with:
+rule summarise_scores:
     input:
-        reading(WORK.all["cscore"].summarise),
+        train=needs(CSCORE.summarise.arguments["train"]),
+        tests=needs(CSCORE.summarise.arguments["tests"]),
+        truth=needs(CSCORE.summarise.arguments["truth"]),
+        imagenet=needs(CSCORE.summarise.arguments["imagenet"]),
     output:
-        **writing(WORK.all["cscore"].summarise, "cscore"),
+        baselines=f"{FOLDER}/cscore/baselines.csv",
+        histograms=f"{FOLDER}/cscore/histograms.csv",
     log:
-        f"results/logs/summarise_scores/{SETTINGS.scale}.log",
+        f"results/logs/summarise_scores/{SETTINGS.place}.log",
     params:
-        **running(WORK.all["cscore"].summarise),
+        version=version("studies.cscore.summarise", CSCORE.summarise.arguments),
+        call=call(CSCORE.summarise.arguments),
+    shell:
+        "python -m learnorder.job studies.cscore.summarise {params.call} --log {log:q}"
 
 
 # Table 1.
-use rule light_job as tabulate_cscore with:
+rule tabulate_cscore:
     input:
         metrics="{root}/cscore/metrics.csv",
         provenance="{root}/cscore/provenance.json",
@@ -85,11 +119,14 @@ use rule light_job as tabulate_cscore with:
     log:
         "results/logs/tabulate_cscore/{root}.log",
     params:
-        **calling("cscore.table"),
+        version=version("studies.cscore.table"),
+        call=call(),
+    shell:
+        "python -m learnorder.job studies.cscore.table {params.call} --log {log:q}"
 
 
 # Figures 1 to 4.
-use rule light_job as draw_cscore with:
+rule draw_cscore:
     input:
         metrics="{root}/cscore/metrics.csv",
         curves="{root}/cscore/curves.csv",
@@ -101,4 +138,7 @@ use rule light_job as draw_cscore with:
     log:
         "results/logs/draw_cscore/{root}/{number}.log",
     params:
-        **calling("cscore.figures", number=number),
+        version=version("studies.cscore.figures"),
+        call=call(),
+    shell:
+        "python -m learnorder.job studies.cscore.figures {params.call} --log {log:q}"

@@ -1,134 +1,91 @@
 # Source files -> prepared images and scores -> splits and folds. These go before any training.
 
+from learnorder.core import plugins
+from learnorder.planning.catalogue import downloads
+
 
 # A file that data_dir lacks.
-use rule light_job as download with:
+rule download:
     output:
-        "results/downloads/{file}",
+        output="results/downloads/{file}",
     log:
         "results/logs/download/{file}.log",
     wildcard_constraints:
-        file="|".join(MD5),
+        file="|".join(downloads()),
     priority: 1
     retries: 0
     params:
-        command=lambda wildcards, output: command(
-            "data.download", WORK.data.download(wildcards.file) | {"output": output[0]}
-        ),
-
-
-# Fill Hugging Face's cache from the submitting host, since compute nodes may have no network.
-use rule light_job as download_model with:
-    output:
-        "results/downloads/models/{model}.json",
-    log:
-        "results/logs/download_model/{model}.log",
-    priority: 1
-    params:
-        command=lambda wildcards, output: command(
-            "data.download_model", {"model": wildcards.model, "output": output[0]}
-        ),
+        call=call(lambda wildcards: DATA.download(wildcards.file)),
+    shell:
+        "python -m learnorder.job data.download {params.call} --log {log:q}"
 
 
 # Small images, as one array.
-use rule light_job as prepare_images with:
+rule prepare_images:
     input:
-        step_inputs("images"),
+        sources=reads("sources"),
     output:
-        "results/data/images/{name}.npz",
+        images="results/data/images/{dataset}-{part}-{digest}.npz",
     log:
-        "results/logs/prepare_images/{name}.log",
+        "results/logs/prepare_images/{dataset}-{part}-{digest}.log",
     priority: 1
     params:
-        command=step_command(),
-
-
-# ImageNet's file names and labels.
-use rule light_job as list_imagenet with:
-    input:
-        step_inputs("indexes"),
-    output:
-        "results/data/indexes/{name}.npz",
-    log:
-        "results/logs/list_imagenet/{name}.log",
-    priority: 1
-    params:
-        command=step_command(),
-
-
-# A share of ImageNet's photographs, in one large file.
-use rule cpu_job as pack_shard with:
-    input:
-        step_inputs("shards"),
-    output:
-        "results/data/shards/{name}.npz",
-    log:
-        "results/logs/pack_shard/{name}.log",
-    priority: 1
-    params:
-        command=step_command(),
-
-
-# Where each photograph lies in the shards.
-use rule light_job as join_shards with:
-    input:
-        step_inputs("stores"),
-    output:
-        "results/data/stores/{name}.npz",
-    log:
-        "results/logs/join_shards/{name}.log",
-    priority: 1
-    params:
-        command=step_command(),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job data.images {params.call} --log {log:q}"
 
 
 # The published C-scores, once they are shown to line up with the images.
-use rule light_job as join_scores with:
+rule join_scores:
     input:
-        step_inputs("scores"),
+        published=reads("source"),
+        images=reads("data"),
     output:
-        "results/data/scores/{name}.npz",
+        scores="results/data/scores/{dataset}-{digest}.npz",
     log:
-        "results/logs/join_scores/{name}.log",
+        "results/logs/join_scores/{dataset}-{digest}.log",
     priority: 1
     params:
-        command=step_command(),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job data.scores {params.call} --log {log:q}"
 
 
 # The 80/20 split, or a fixed sample of rows.
-use rule light_job as draw_split with:
+rule draw_split:
     input:
-        step_inputs("splits"),
+        images=reads("data"),
     output:
-        "results/data/splits/{name}.npz",
+        split="results/data/splits/{dataset}-{digest}.npz",
     log:
-        "results/logs/draw_split/{name}.log",
+        "results/logs/draw_split/{dataset}-{digest}.log",
+    wildcard_constraints:
+        dataset="|".join(plugins.names("datasets")),
     priority: 1
     params:
-        command=step_command(),
+        test_share=setting("test_share"),
+        seed=setting("seed"),
+        train_rows=setting("train_rows"),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job data.split {params.call} --log {log:q}"
 
 
 # One order of the training rows, with its checksum.
-use rule light_job as draw_fold with:
+rule draw_fold:
     input:
-        step_inputs("folds"),
+        images=reads("data"),
+        split=reads("split"),
+        thumbnails=reads("pixels"),
     output:
-        "results/data/folds/{name}.npz",
+        order="results/data/folds/{kind}{fold}-{digest}.npz",
     log:
-        "results/logs/draw_fold/{name}.log",
+        "results/logs/draw_fold/{kind}{fold}-{digest}.log",
+    wildcard_constraints:
+        kind="|".join(plugins.names("orders")),
+        fold=r"\d+",
     priority: 1
     params:
-        command=step_command(),
-
-
-# Each image as a pretrained model sees it, or its pixels.
-use rule device_job as extract_features with:
-    input:
-        step_inputs("features"),
-    output:
-        "results/data/features/{name}.npz",
-    log:
-        "results/logs/extract_features/{name}.log",
-    priority: 1
-    params:
-        command=step_command(**MACHINE),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job orders.arrange {params.call} --log {log:q}"

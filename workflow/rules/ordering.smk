@@ -1,73 +1,112 @@
 # The ordering paper: train in ten orders and with five seeds, and test whether the orders differ.
 
+from learnorder.studies.ordering.plan import jobs_per_seed
 
-# One setting and seed: its folds in turn, so that one machine trains them all.
-use rule device_job as train_ordering with:
+ORDERING = EXPERIMENTS["ordering"]
+
+
+# Train one setting and seed in each fold's order. One job takes them in turn, on one machine.
+rule train_ordering:
     input:
-        training_inputs("ordering"),
+        images=reads("train.data"),
+        sample=reads("train.split"),
+        folds=reads("order"),
+        test_set=reads("tests"),
     output:
-        "results/jobs/ordering/{name}.json",
+        receipt="results/jobs/{scale}/{study}/{setting}/seed{seed}/part{part}.json",
     log:
-        "results/logs/train_ordering/{name}.log",
+        "results/logs/train_ordering/{scale}/{study}-{setting}-seed{seed}-part{part}.log",
+    wildcard_constraints:
+        study="ordering|orders",
+        setting="[^/]+",
+    threads: SETTINGS.resources.threads
+    resources:
+        **compute_node(SETTINGS.resources),
     params:
-        command=training_command,
+        network=setting("network"),
+        recipe=setting("recipe"),
+        augmentation=setting("augmentation"),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job training.jobs {params.call} --log {log:q}"
 
 
 # Accuracy@1, accuracy@5, NDCG@5 and loss.
-use rule light_job as measure_ordering with:
+rule measure_ordering:
     input:
-        reading(WORK.all["ordering"].measure),
+        runs=expand(
+            "results/jobs/{scale}/ordering/{setting}/seed{seed}/part{part}.json",
+            scale=SETTINGS.place,
+            setting=sorted({run["keys"]["setting"] for run in ORDERING.runs}),
+            seed=range(SETTINGS.ordering.seeds),
+            part=range(1, jobs_per_seed(SETTINGS.ordering) + 1),
+        ),
     output:
-        **writing(WORK.all["ordering"].measure, "ordering"),
+        metrics=f"{FOLDER}/ordering/metrics.csv",
     log:
-        f"results/logs/measure_ordering/{SETTINGS.scale}.log",
+        f"results/logs/measure_ordering/{SETTINGS.place}.log",
     params:
-        **running(WORK.all["ordering"].measure),
-
-
-# The settings, code, data, order and hardware of each run.
-use rule light_job as record_ordering with:
-    input:
-        reading(WORK.all["ordering"].provenance),
-    output:
-        **writing(WORK.all["ordering"].provenance, "ordering"),
-    log:
-        f"results/logs/record_ordering/{SETTINGS.scale}.log",
-    params:
-        **running(WORK.all["ordering"].provenance),
+        version=version("studies.ordering.measure", ORDERING.measure.arguments),
+        call=call(ORDERING.measure.arguments),
+    shell:
+        "python -m learnorder.job studies.ordering.measure {params.call} --log {log:q}"
 
 
 # The first rows of each fold, and the classes in the first batches of two.
-use rule light_job as summarise_folds with:
+rule summarise_folds:
     input:
-        reading(WORK.all["ordering"].summarise),
+        orders=needs(ORDERING.summarise.arguments["orders"]),
+        data=needs(ORDERING.summarise.arguments["data"]),
     output:
-        **writing(WORK.all["ordering"].summarise, "ordering"),
+        folds=f"{FOLDER}/ordering/folds.csv",
+        batches=f"{FOLDER}/ordering/batches.csv",
     log:
-        f"results/logs/summarise_folds/{SETTINGS.scale}.log",
+        f"results/logs/summarise_folds/{SETTINGS.place}.log",
     params:
-        **running(WORK.all["ordering"].summarise),
+        version=version("studies.ordering.summarise", ORDERING.summarise.arguments),
+        call=call(ORDERING.summarise.arguments),
+    shell:
+        "python -m learnorder.job studies.ordering.summarise {params.call} --log {log:q}"
 
 
 # Table 1: the one-way ANOVA, and beside it the one with the seed as a block.
-use rule light_job as tabulate_ordering with:
+rule tabulate_ordering:
     input:
         metrics="{root}/ordering/metrics.csv",
         provenance="{root}/ordering/provenance.json",
     output:
-        typeset("{root}/ordering/table1"),
-        typeset("{root}/ordering/anova"),
+        typeset("{root}/ordering/table1", "{root}/ordering/anova"),
         table="{root}/ordering/table1.csv",
         anova="{root}/ordering/anova.csv",
         summary="{root}/ordering/summary.csv",
     log:
         "results/logs/tabulate_ordering/{root}.log",
     params:
-        **calling("ordering.table"),
+        version=version("studies.ordering.table"),
+        call=call(),
+    shell:
+        "python -m learnorder.job studies.ordering.table {params.call} --log {log:q}"
+
+
+# Fold, seed and their interaction, in each setting.
+rule split_variance:
+    input:
+        metrics="{root}/ordering/metrics.csv",
+        provenance="{root}/ordering/provenance.json",
+    output:
+        typeset("{root}/ordering/variance"),
+        table="{root}/ordering/variance.csv",
+    log:
+        "results/logs/split_variance/{root}.log",
+    params:
+        version=version("studies.ordering.variance"),
+        call=call(),
+    shell:
+        "python -m learnorder.job studies.ordering.variance {params.call} --log {log:q}"
 
 
 # Figures 1 to 5.
-use rule light_job as draw_ordering with:
+rule draw_ordering:
     input:
         metrics="{root}/ordering/metrics.csv",
         folds="{root}/ordering/folds.csv",
@@ -78,4 +117,7 @@ use rule light_job as draw_ordering with:
     log:
         "results/logs/draw_ordering/{root}/{number}.log",
     params:
-        **calling("ordering.figures", number=number),
+        version=version("studies.ordering.figures"),
+        call=call(),
+    shell:
+        "python -m learnorder.job studies.ordering.figures {params.call} --log {log:q}"

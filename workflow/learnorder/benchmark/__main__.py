@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from learnorder.benchmark import cases, figure, run
-from learnorder.job import reported
+from learnorder.core.calls import reported
 
 
 def main() -> None:

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from learnorder.data import imagenet_index, pack, store
+from learnorder.core.streams import stream
+from learnorder.data.imagenet import index as imagenet_index
+from learnorder.data.imagenet import pack, store
 from learnorder.data.images import Images, save_images
-from learnorder.streams import stream
-from learnorder.training.spec import Augmentation, Recipe
+from learnorder.settings.spec import Augmentation, Recipe
 
 THUMBNAILS = Augmentation(pad=4, flip=True, rotate=15)
 PHOTOGRAPHS = Augmentation(crop=224, flip=True)

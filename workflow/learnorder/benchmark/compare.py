@@ -10,9 +10,9 @@ import torch
 
 from learnorder.benchmark.cases import CLASSES, Case
 from learnorder.benchmark.contender import Contender
-from learnorder.progress import log
+from learnorder.core.progress import log
+from learnorder.settings.spec import Network
 from learnorder.training import hardware, model
-from learnorder.training.spec import Network
 
 
 def matmul_rate(device: torch.device, dtype: torch.dtype) -> float:

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 import torch
 
-from learnorder import files
 from learnorder.benchmark.cases import CLASSES, Case
-from learnorder.objectives.classes import Classes
-from learnorder.streams import stream
-from learnorder.training import engine, model, schedule
+from learnorder.core import files
+from learnorder.core.streams import stream
+from learnorder.settings.machine import Machine
+from learnorder.settings.spec import Network, Precision
+from learnorder.training import model, schedule
+from learnorder.training.engine import start_engine
 from learnorder.training.feed import open_feed
 from learnorder.training.loop import Learner
+from learnorder.training.objectives.classes import Classes
 from learnorder.training.photo_feed import PhotoFeed
-from learnorder.training.spec import Machine, Network, Precision
 
 
 def steps(
@@ -28,15 +30,15 @@ def steps(
     **machine: Any,
 ) -> Iterator[int]:
     """Train on whole batches, and yield the number of images after each step."""
-    ready = engine.start(device, Machine(**machine), precision, deterministic)
+    engine = start_engine(device, Machine(**machine), precision, deterministic)
     data = folder / ("store.npz" if case.augmentation.crop else "thumbnails.npz")
-    feed, labels = open_feed(data, case.augmentation, ready), files.load(data, "labels")
+    feed, labels = open_feed(data, case.augmentation, engine), files.load(data, "labels")
     size = case.batch_size[device.type]
     examples = len(labels) // size * size
     if case.network:
         network = model.build(Network(name=case.network), feed.side, CLASSES, 0, None)
         recipe = case.recipe(device.type, examples)
-        learner = Learner(network, Classes(CLASSES), recipe, feed, examples, ready)
+        learner = Learner(network, Classes(CLASSES), recipe, feed, examples, engine)
     elif isinstance(feed, PhotoFeed) and device.type == "cpu":
         feed.workers = torch.get_num_threads()  # No network needs the cores, as on a GPU's host.
     for epoch in count():

@@ -10,8 +10,8 @@ from learnorder.benchmark import cases
 from learnorder.benchmark.compare import compare
 from learnorder.benchmark.scaling import scaling
 from learnorder.reporting.tables import write_csv
+from learnorder.settings.machine import Machine
 from learnorder.training import hardware
-from learnorder.training.spec import Machine
 
 SCALING = "scaling"
 

@@ -8,12 +8,13 @@ from typing import Any
 
 import torch
 
-from learnorder import files
 from learnorder.benchmark import cases
 from learnorder.benchmark.contender import peak_mb
+from learnorder.core import files
+from learnorder.settings.machine import Machine
+from learnorder.settings.spec import Examples, Network, Objective, Recipe, Run
 from learnorder.training import engine, hardware
 from learnorder.training.run import execute
-from learnorder.training.spec import Examples, Machine, Network, Objective, Recipe, Run
 
 HOST = torch.device("cpu")
 
@@ -34,7 +35,9 @@ def _train(root: Path, device: torch.device) -> tuple[float, float]:
         augmentation=cases.PHOTOGRAPHS,
         train=Examples(data=root / "store.npz"),
     )
-    execute(run, root / "run.npz", "benchmark", engine.start(device, Machine(), "auto", True))
+    execute(
+        run, root / "run.npz", "benchmark", engine.start_engine(device, Machine(), "auto", True)
+    )
     return files.load_record(root / "run.npz")["seconds"], peak_mb(HOST)
 
 

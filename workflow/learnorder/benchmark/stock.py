@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 from torchvision import datasets, transforms
 
-from learnorder import files
 from learnorder.benchmark.cases import CLASSES, Case
+from learnorder.core import files
+from learnorder.settings.spec import Network
 from learnorder.training import hardware, model
 from learnorder.training.feed import MEAN, STD
-from learnorder.training.spec import Network
 
 
 class Thumbnails(Dataset[tuple[Tensor, int]]):

@@ -16,11 +16,11 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
 
-from learnorder.datasets import cifar10
-from learnorder.job import reported
+from learnorder.core.calls import reported
+from learnorder.core.streams import stream
+from learnorder.data.datasets import cifar10
 from learnorder.reporting.tables import write_csv
 from learnorder.scoring import difficulty
-from learnorder.streams import stream
 
 TABLE = Path("results", "wrong_labels.csv")
 MOVED_SHARE = 0.1

@@ -6,20 +6,19 @@ from pathlib import Path
 import pooch
 import requests
 
-from learnorder import files
+from learnorder.core import files
+from learnorder.core.progress import log
+from learnorder.data.datasets import imagenet
 from learnorder.data.scores import read_scores
 from learnorder.errors import UserError
-from learnorder.progress import log
-
-IMAGENET_TRAINING_IMAGES = 1_281_167
 
 
 def check(path: Path, md5: str | None) -> None:
     """The one file with no known checksum is ImageNet's scores: check its keys and length."""
     if md5 is None:
         _, scores = read_scores(path, ("labels", "scores", "filenames"))
-        if len(scores) != IMAGENET_TRAINING_IMAGES:
-            raise UserError(f"it has {len(scores):,} scores, not {IMAGENET_TRAINING_IMAGES:,}")
+        if len(scores) != imagenet.ROWS:
+            raise UserError(f"it has {len(scores):,} scores, not {imagenet.ROWS:,}")
     elif (found := files.file_digest(path, "md5")) != md5:
         raise UserError(f"its MD5 is {found}, not {md5}: it is partial, or an error page")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnorder import files, plugins
+from learnorder.core import files, plugins
 from learnorder.errors import UserError
 
 

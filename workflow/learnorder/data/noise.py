@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from learnorder import files
-from learnorder.streams import stream
+from learnorder.core import files
+from learnorder.core.streams import stream
 
 
 def main(data: Path, split: Path, share: float, output: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from learnorder import files
+from learnorder.core import files
 from learnorder.data.safe_pickle import ArrayUnpickler
 from learnorder.errors import UserError
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from learnorder import files
+from learnorder.core import files
 from learnorder.errors import UserError
 
 

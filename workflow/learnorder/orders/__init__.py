@@ -1,5 +1,1 @@
-"""Orders of one epoch. Each file has `arrange(pool, fold) -> np.ndarray`.
-
-It returns a permutation of the positions in `pool`, a `data.pool.Pool`. A file that reads
-`pool.pixels` sets `USES_PIXELS = True`.
-"""
+"""Orders of the training rows: their kinds, their file, and curricula."""

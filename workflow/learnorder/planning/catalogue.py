@@ -6,69 +6,67 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from learnorder import files, plugins
+from learnorder.core import files, plugins
+from learnorder.core.files import RESULTS
+from learnorder.core.memo import remembered
 from learnorder.data import scores
-from learnorder.data.imagenet_listing import listing_digest
+from learnorder.data.imagenet.listing import count_images, listing_digest
 from learnorder.errors import UserError
 from learnorder.planning.logic import logic
-from learnorder.planning.memo import remembered
-from learnorder.planning.steps import RESULTS, Plan, Source, Step
+from learnorder.planning.steps import Plan, Source, Step
 from learnorder.settings.model import Settings
 
 DOWNLOADS = RESULTS / "downloads"
-ARCHIVES = {"cifar10": "cifar-10-python.tar.gz", "cifar100": "cifar-100-python.tar.gz"}
-SCORES = {
-    "cifar10": "cifar10-cscores-orig-order.npz",
-    "cifar100": "cifar100-cscores-orig-order.npz",
-    "imagenet": "imagenet-cscores-with-filename.npz",
-}
-IMAGENET_SAMPLE = "imagenet-cscores-random-fifth.npy"
-MD5 = {
-    ARCHIVES["cifar10"]: "c58f30108f718f92721af3b95e74349a",
-    ARCHIVES["cifar100"]: "eb9058c3a382ffc7106e4002c42a8d85",
-    SCORES["cifar10"]: "fb902aa1f18832b245ce899c1808d1ca",
-    SCORES["cifar100"]: "b1bfd251d4cd42a0a216d3be520af4cf",
-    SCORES["imagenet"]: None,
-}
 
 
-def title(dataset: str) -> str:
-    return "ImageNet" if dataset == "imagenet" else plugins.load("datasets", dataset).TITLE
+def declared(dataset: str, key: str) -> Any:
+    return plugins.declared("datasets", dataset, key)
+
+
+@cache
+def downloads() -> dict[str, tuple[str, str | None]]:
+    """Each file that can be downloaded, with the setting that names its place, and its checksum."""
+    return {
+        file[0]: (mirror, file[1])
+        for dataset in plugins.names("datasets")
+        for key, mirror in (("ARCHIVE", "cifar_url"), ("SCORES", "scores_url"))
+        if (file := declared(dataset, key))
+    }
 
 
 class Catalogue:
     """Plans the data. Local copies are read and checked here, before any job starts."""
 
-    def __init__(self, plan: Plan, settings: Settings) -> None:
-        self.plan, self.settings = plan, settings
+    def __init__(self, settings: Settings, plan: Plan | None = None) -> None:
+        self.settings, self.plan = settings, plan or Plan(settings.keep_old_runs)
         self.images: Callable[[str, str], Step] = cache(self._images)
 
     def download(self, name: str) -> dict[str, Any]:
         """The arguments of the job that downloads a file."""
-        mirror = self.settings.download
-        url = mirror.cifar_url if name in ARCHIVES.values() else mirror.scores_url
-        return {"url": f"{url.rstrip('/')}/{name}", "md5": MD5[name], "retries": mirror.retries}
+        settings, (mirror, md5) = self.settings.download, downloads()[name]
+        url = f"{getattr(settings, mirror).rstrip('/')}/{name}"
+        return {"url": url, "md5": md5, "retries": settings.retries}
 
     def local(self, name: str) -> Path | None:
         folder = self.settings.data_dir
         return folder / name if folder and (folder / name).is_file() else None
 
     def _copies(self, dataset: str, part: str) -> list[Path]:
-        locate = getattr(plugins.load("datasets", dataset), "locate", None)
+        locate = declared(dataset, "locate")
         return locate(self.settings.data_dir, part) if locate and self.settings.data_dir else []
 
     def _images(self, dataset: str, part: str) -> Step:
-        if dataset == "imagenet":
-            return self._imagenet(part)
-        module, sources = f"datasets.{dataset}", None
+        if section := declared(dataset, "PHOTOGRAPHS"):
+            return self._photographs(dataset, part, section)
+        module, sources = f"data.datasets.{dataset}", None
         if copies := self._copies(dataset, part):
             read = plugins.load("datasets", dataset).read
             question = f"{part} {logic(module)}"
             content = remembered(question, copies, lambda: read(part, copies).fingerprint())
             sources = Source(copies, content, copies)
-        elif dataset in ARCHIVES:
-            archive = [DOWNLOADS / ARCHIVES[dataset]]
-            sources = Source(archive, _download_content(ARCHIVES[dataset]), archive)
+        elif file := declared(dataset, "ARCHIVE"):
+            archive = [DOWNLOADS / file[0]]
+            sources = Source(archive, _download_content(file[0]), archive)
         return self.plan.step(
             "data.images",
             "data/images",
@@ -79,19 +77,19 @@ class Catalogue:
             sources=sources,
         )
 
-    def _imagenet(self, part: str) -> Step:
-        root, store = self.settings.imagenet_dir, self.settings.imagenet
+    def _photographs(self, dataset: str, part: str, section: str) -> Step:
+        root, store = getattr(self.settings, f"{section}_dir"), getattr(self.settings, section)
         folder = "val" if part == "test" else "train"
         # Without the folder the work can still be planned; listing it is what fails.
         tree = Source(root, listing_digest(root, folder) if root else "absent")
-        name = f"imagenet-{part}"
+        name = f"{dataset}-{part}"
         index = self.plan.step(
-            "data.imagenet_index", "data/indexes", name, root=tree, folder=folder
+            "data.imagenet.index", "data/indexes", name, root=tree, folder=folder
         )
         count = store.shards if part == "train" else max(store.shards // 8, 1)
         shards = [
             self.plan.step(
-                "data.pack",
+                "data.imagenet.pack",
                 "data/shards",
                 f"{name}-{number}",
                 root=tree,
@@ -103,14 +101,16 @@ class Catalogue:
             )
             for number in range(count)
         ]
-        return self.plan.step("data.store", "data/stores", name, index=index, shards=shards)
+        return self.plan.step(
+            "data.imagenet.store", "data/stores", name, index=index, shards=shards
+        )
 
     def published_scores(self, dataset: str) -> Step:
-        if dataset not in SCORES:
+        if not declared(dataset, "SCORES"):
             raise UserError(
                 f"{dataset} has no published C-scores. Set 'cscore={{scores: estimated}}'."
             )
-        name, named = SCORES[dataset], dataset == "imagenet"
+        name, named = declared(dataset, "SCORES")[0], bool(declared(dataset, "PHOTOGRAPHS"))
         path, content = DOWNLOADS / name, _download_content(name)
         if local := self.local(name):
             path, content = local, _md5(local)
@@ -125,16 +125,26 @@ class Catalogue:
             named=named or None,
         )
 
-    def imagenet_histogram(self) -> Source | None:
-        """ImageNet's scores for Figure 1: the published file, the sample, or neither."""
-        downloaded = DOWNLOADS / SCORES["imagenet"]
-        published = self.local(SCORES["imagenet"]) or (downloaded if downloaded.exists() else None)
-        path = published or self.local(IMAGENET_SAMPLE)
+    def scores_at_hand(self, dataset: str) -> Source | None:
+        """The published scores or their sample, if one can be had with no download."""
+        name = declared(dataset, "SCORES")[0]
+        published = self.local(name) or (DOWNLOADS / name if (DOWNLOADS / name).exists() else None)
+        path = published or self.local(declared(dataset, "SCORES_SAMPLE"))
         return Source(path, _md5(path), [path]) if path else None
+
+    def rows(self, dataset: str) -> int:
+        """The size of the training part."""
+        section, known = declared(dataset, "PHOTOGRAPHS"), declared(dataset, "ROWS")
+        if section and (root := getattr(self.settings, f"{section}_dir")):
+            return count_images(root, "train") or known
+        read = declared(dataset, "read")
+        return known or len(read("train", self._copies(dataset, "train")).labels)
 
     def split(self, dataset: str, train_rows: int | None = None) -> Step:
         """The cscore paper's split, or a fixed sample of `train_rows` rows."""
         split = self.settings.cscore.split
+        if train_rows and train_rows > (count := self.rows(dataset)):
+            raise UserError(f"rows is {train_rows:,}, but {dataset} has only {count:,} images.")
         return self.plan.step(
             "data.split",
             "data/splits",
@@ -162,7 +172,7 @@ def _check(dataset: str, copies: list[Path], score_file: Path) -> None:
 
 def _download_content(name: str) -> str:
     """The same before and after a download, but not for another file that was put in its place."""
-    known = MD5[name]
+    known = downloads()[name][1]
     return _md5(DOWNLOADS / name) if known and (DOWNLOADS / name).exists() else known or name
 
 

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from learnorder.files import digest
+from learnorder.core.files import digest
 from learnorder.planning.logic import logic
 
 FILE = Path(__file__).with_name("lock.json")

@@ -11,18 +11,20 @@ from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-from learnorder.files import digest
+from learnorder.core.files import digest, file_digest
 
 PACKAGE = Path(__file__).parents[1]
+ASSETS = (".j2", ".js", ".css", ".csv")
 
 # These decide where and when a number is computed, never its value.
 INERT = {
     "errors",
-    "files",
-    "plugins",
-    "progress",
+    "core.files",
+    "core.memo",
+    "core.plugins",
+    "core.progress",
     "data.download",
-    "planning.memo",
+    "settings.machine",
     "training.checkpoint",
     "training.hardware",
 }
@@ -57,7 +59,11 @@ def _parse(module: str) -> tuple[str, list[str]]:
     package = ".".join(["learnorder", *path.parent.relative_to(PACKAGE).parts])
     # Importing a module runs the `__init__` of each package above it.
     above = [module.rpartition(".")[0]] if "." in module else []
-    return digest(_essence(tree)), [*above, *_imports(tree, package)]
+    # A template or a table of the module's own name is part of it.
+    beside = [
+        file_digest(f) for f in sorted(path.parent.glob(f"{path.stem}.*")) if f.suffix in ASSETS
+    ]
+    return digest([_essence(tree), *beside]), [*above, *_imports(tree, package)]
 
 
 def _imports(tree: ast.AST, package: str) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """The plan: each stored result, named by all that determines it.
 
 A step's file is `<folder>/<name>-<identity>/<code>.npz`. The identity covers its settings, the
-content of its source files and the identity of the steps that it reads. The code covers its logic
-and theirs. So a change never overwrites a result: it names a new one, and changing back finds the
-old one again.
+content of its source files and the identity of the steps that it reads. The code covers the
+versions of its stages and of theirs. So a change never overwrites a result: it names a new one, and
+changing back finds the old one again.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,10 +14,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from learnorder.files import digest, write_json
+from learnorder.core import files
+from learnorder.core.files import RESULTS, digest
 from learnorder.planning import lock
 
-RESULTS = Path("results")
+# What `keep_old_runs` keeps: runs, and the prepared data and orders that they were trained on.
+KEPT = ("training.", "data.", "orders.", "own.ingest.", "own.order_effect.", "difficulty.subsets")
+# The names that these arguments have in the identities of stored files.
+STORED_AS = {"cache": "shelf", "support": "judged"}
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,18 @@ class Source:
 @dataclass(frozen=True, eq=False)
 class Step:
     module: str
+    stages: Sequence[str]
     arguments: Mapping[str, Any] = field(repr=False)
     name: str
     identity: str
     code: str
     path: Path
     is_older: bool
+
+    def is_stored(self) -> bool:
+        """A damaged run is reported when it is read. Anything else is simply made again."""
+        is_run = self.module == "training.jobs"
+        return self.path.exists() and (is_run or not files.is_damaged(self.path))
 
     def call(self) -> dict[str, Any]:
         """The arguments of the module's `main`."""
@@ -48,23 +58,29 @@ class Step:
 class TrainingJob:
     """Runs that one process trains in turn.
 
-    Snakemake deletes a job's outputs before each attempt, so the declared output is only a
-    receipt. The runs lie beside their checkpoints, where no failure can take them away.
+    Snakemake deletes a job's outputs before each attempt, so the declared output, `path`, is only
+    a receipt. The runs lie beside their checkpoints, where no failure can take them away.
     """
 
     runs: Sequence[Step]
     path: Path
+    wildcards: Mapping[str, str]
+    name: str  # What `python -m learnorder.train` calls it.
 
     def call(self) -> dict[str, Any]:
         runs = [{**run.call(), "code": run.code} for run in self.runs]
         return {"runs": runs, "receipt": str(self.path)}
 
-    def reconcile(self) -> None:
-        """Make the receipt say what is true: it exists if and only if all the runs do."""
-        if not all(run.path.exists() for run in self.runs):
-            self.path.unlink(missing_ok=True)
-        elif not self.path.exists():
-            write_json(self.path, {"runs": [str(run.path) for run in self.runs]})
+    def is_stored(self) -> bool:
+        return all(run.path.exists() for run in self.runs)
+
+    def receipt(self) -> dict[str, Any]:
+        return {"runs": [str(run.path) for run in self.runs]}
+
+    def has_receipt(self) -> bool:
+        """Whether the receipt on disk names these very runs."""
+        readable = self.path.exists() and not files.is_damaged(self.path)
+        return readable and files.read_json(self.path).get("runs") == self.receipt()["runs"]
 
 
 class Plan:
@@ -80,47 +96,57 @@ class Plan:
         self, module: str, folder: str, name: str, uses: Sequence[str] = (), /, **arguments: Any
     ) -> Step:
         """Plan a call of `module.main`. `uses` names the plug-ins that it will load."""
-        identity = digest(encode(arguments, portable=True))
+        named = {STORED_AS.get(key, key): value for key, value in arguments.items()}
+        identity, stages = digest(encode(named, portable=True)), (module, *uses)
         upstream = [item for item in walk(arguments) if isinstance(item, Step)]
-        code = digest([lock.code(module, *uses), sorted({item.code for item in upstream})])
+        code = digest([lock.code(*stages), sorted({item.code for item in upstream})])
         path = wanted = RESULTS / folder / f"{name}-{identity}" / f"{code}.npz"
-        if self.keep_old and not path.exists():
+        if self.keep_old and module.startswith(KEPT) and not path.exists():
             older = path.parent.glob("*.npz")
             path = max(older, key=lambda file: file.stat().st_mtime, default=path)
         is_older = path != wanted or any(item.is_older for item in upstream)
-        step = Step(module, arguments, name, identity, path.stem, path, is_older)
+        step = Step(module, stages, arguments, name, identity, path.stem, path, is_older)
         return self.steps.setdefault(path, step)
 
     def run(self, study: str, name: str, **spec: Any) -> Step:
-        """Plan a training run; `spec` holds the fields of `training.spec.Run`."""
-        uses = [f"networks.{spec['network'].name}", f"objectives.{spec['objective'].name}"]
-        if spec["augmentation"].crop:
-            uses.append("training.photo_feed")
+        """Plan a training run; `spec` holds the fields of `settings.spec.Run`."""
+        uses = [
+            f"training.networks.{spec['network'].name}",
+            f"training.objectives.{spec['objective'].name}",
+            *(["training.photo_feed"] if spec["augmentation"].crop else []),
+        ]
         return self.step("training.jobs", f"runs/{study}", name, uses, spec=spec)
 
-    def train(self, study: str, name: str, runs: Sequence[Step], per_job: int | None) -> None:
-        """Give the runs to one job, or to several with `per_job` runs each."""
+    def train(
+        self,
+        receipt: str,
+        runs: Sequence[Step],
+        name: str,
+        per_job: int | None = None,
+        **values: Any,
+    ) -> None:
+        """Give the runs that have no job yet to one job, or to several with `per_job` runs each.
+
+        `receipt` is a pattern under results/jobs/, which `values` and the job's `part` fill in.
+        """
         waiting = [run for run in dict.fromkeys(runs) if run not in self.job_of]
         size = per_job or len(runs)
         for start in range(0, len(waiting), size):
-            part = waiting[start : start + size]
-            stamp = digest([str(run.path) for run in part])
-            job = TrainingJob(part, RESULTS / "jobs" / study / f"{name}-{stamp}.json")
-            self.jobs[job.path] = job
-            self.job_of.update(dict.fromkeys(part, job))
+            owned = waiting[start : start + size]
+            wildcards = {key: str(value) for key, value in values.items()}
+            wildcards |= {"part": str(start // size + 1)} if "{part}" in receipt else {}
+            path = RESULTS / "jobs" / f"{receipt.format(**wildcards)}.json"
+            label = f"{owned[0].path.parts[2]}/{name}-{digest([str(run.path) for run in owned])}"
+            assert path not in self.jobs, f"two jobs have the receipt {path}"
+            self.jobs[path] = TrainingJob(owned, path, wildcards, label)
+            self.job_of.update(dict.fromkeys(owned, self.jobs[path]))
 
-    def needs(self, value: Any) -> tuple[list[Path], list[TrainingJob]]:
-        """The files and the training jobs that must come before `value` can be read."""
-        files: list[Path] = []
-        jobs: list[TrainingJob] = []
+    def needs(self, value: Any) -> list[Path]:
+        """The files, and the receipts of the jobs, that must come before `value` can be read."""
+        paths: list[Path] = []
         for item in walk(value):
-            if isinstance(item, Source):
-                files += item.inputs
-            elif item in self.job_of:
-                jobs.append(self.job_of[item])
-            else:
-                files.append(item.path)
-        return list(dict.fromkeys(files)), list(dict.fromkeys(jobs))
+            paths += item.inputs if isinstance(item, Source) else [self.job_of.get(item, item).path]
+        return list(dict.fromkeys(paths))
 
 
 def walk(value: Any) -> Iterator[Step | Source]:

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from learnorder.files import atomic
+from learnorder.core.files import atomic
 
 
 def main(source: Path, output: Path) -> None:

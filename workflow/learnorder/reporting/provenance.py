@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from learnorder import files
-from learnorder.training.spec import Strict
+from learnorder.core import files
+from learnorder.settings.spec import Strict
 
 
 class Entry(Strict):

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from learnorder.files import write_text
+from learnorder.core.files import write_text
 
 TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "×": r"$\times$", "–": "--"}

@@ -2,18 +2,20 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from learnorder.core.plugins import suggestion
+from learnorder.core.progress import log
 from learnorder.errors import UserError
-from learnorder.plugins import suggestion
 from learnorder.settings.model import Scale, Settings
 
 TEXTS = ("images", "name", "data_dir", "imagenet_dir", "runs_from")
+FULL_SIZE = ("resnet18", "densenet121", "inception")
 
 
 class _Loader(yaml.SafeLoader):
@@ -39,13 +41,26 @@ def load_settings(defaults: Path, scales: Path, *overrides: Mapping[str, Any]) -
     if scale not in get_args(Scale):
         raise UserError(f"'{scale}' is not a scale. {suggestion(str(scale), get_args(Scale))}")
     try:
-        return Settings.model_validate(merge(base, read_yaml(scales / f"{scale}.yaml"), given))
+        merged = merge(base, read_yaml(scales / f"{scale}.yaml"), given)
+        settings = Settings.model_validate(merged)
     except ValidationError as error:
         faults: dict[str, str] = {}
         for fault in sorted(error.errors(), key=_is_not_auto):
             faults.setdefault(*_explain(fault))
         lines = [f"  {key}: {text}" if key else f"  {text}" for key, text in faults.items()]
         raise UserError("\n".join(["The configuration is not valid.", *lines])) from None
+    for key, network in _ignored_widths(given, merged):
+        log.warning("Warning: %s is ignored: %s always has its published size.", key, network)
+    return settings
+
+
+def _ignored_widths(given: Any, merged: Any, place: str = "") -> Iterator[tuple[str, str]]:
+    """Only a width that the user sets counts, and not one left over from the scale's network."""
+    if isinstance(given, Mapping) and given.get("width") and merged.get("name") in FULL_SIZE:
+        yield f"{place}width", merged["name"]
+    elif isinstance(given, Mapping | list):
+        for key in given if isinstance(given, Mapping) else range(len(given)):
+            yield from _ignored_widths(given[key], merged[key], f"{place}{key}.")
 
 
 def as_typed(arguments: Iterable[str] | None) -> dict[str, str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from learnorder import files
+from learnorder.core import files
 
 METRICS = ["acc1", "acc5", "ndcg5", "loss"]
 

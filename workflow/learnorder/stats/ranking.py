@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from learnorder.streams import stream
+from learnorder.core.streams import stream
 
 PAIR_BATCH = 512
 

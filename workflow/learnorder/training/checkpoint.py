@@ -11,9 +11,9 @@ from typing import Any
 
 import torch
 
+from learnorder.core.files import FORMAT, atomic
+from learnorder.core.progress import log
 from learnorder.errors import UserError
-from learnorder.files import FORMAT, atomic
-from learnorder.progress import log
 
 
 class Checkpoint:

@@ -9,8 +9,9 @@ import torch
 from torch import nn
 
 from learnorder.errors import UserError
+from learnorder.settings.machine import Machine
+from learnorder.settings.spec import Precision
 from learnorder.training import hardware
-from learnorder.training.spec import Machine, Precision
 
 # Floating-point operations above which a run is expected to repay its compilation.
 COMPILE_ABOVE = {"cpu": 2e14, "cuda": 5e15}
@@ -45,7 +46,7 @@ class Engine:
         return torch.compile(model, dynamic=False, options=options)
 
 
-def start(
+def start_engine(
     device: torch.device, machine: Machine, precision: Precision, deterministic: bool
 ) -> Engine:
     """Set the process up for a run."""

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from learnorder.files import Arrays
+from learnorder.core.files import Arrays
 from learnorder.training import schedule
 from learnorder.training.engine import Engine
 from learnorder.training.feed import Feed
@@ -23,9 +23,9 @@ def predict(
     targets: np.ndarray,
     batch_size: int,
     engine: Engine,
-    pause: Callable[[], None],
+    after_batch: Callable[[], None],
 ) -> Arrays:
-    """Predict each row once, in evaluation mode. `pause` is called between batches."""
+    """Predict each row once, in evaluation mode. `after_batch` is called between batches."""
     model.eval()
     batches = schedule.batches(len(rows), batch_size)
     wanted = torch.from_numpy(targets[rows]).to(engine.device)
@@ -34,7 +34,7 @@ def predict(
         with engine.autocast():
             outputs = model(images)
         parts.append({"finite": outputs.isfinite().all(1), **task.describe(outputs, wanted[batch])})
-        pause()
+        after_batch()
     return {key: torch.cat([part[key] for part in parts]).cpu().numpy() for key in parts[0]}
 
 
@@ -46,7 +46,7 @@ def with_fresh_statistics(
     seed: int,
     batch_size: int,
     engine: Engine,
-    pause: Callable[[], None],
+    after_batch: Callable[[], None],
 ) -> nn.Module:
     """A copy of the model whose batch-norm statistics are estimated afresh, on `rows`."""
     fresh = copy.deepcopy(model).train()
@@ -58,5 +58,5 @@ def with_fresh_statistics(
     for images in feed.augmented(rows, np.zeros_like(rows), seed, batches):
         with engine.autocast():
             fresh(images)
-        pause()
+        after_batch()
     return fresh

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from learnorder import files
-from learnorder.data.order_file import read_order
+from learnorder.core import files
+from learnorder.core.streams import stream
 from learnorder.errors import UserError
-from learnorder.streams import stream
-from learnorder.training.spec import Examples, Run, Subset
+from learnorder.orders.file import read_order
+from learnorder.settings.spec import Examples, Run, Subset
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
@@ -9,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from learnorder import files, plugins
-from learnorder.streams import example_uniforms
+from learnorder.core import files
+from learnorder.core.streams import example_uniforms
+from learnorder.settings.spec import Augmentation
 from learnorder.training.engine import Engine
-from learnorder.training.spec import Augmentation
 
 # ImageNet's, which the cscore paper's code uses for CIFAR too.
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -102,5 +103,5 @@ class TensorFeed:
 @lru_cache(maxsize=3)
 def open_feed(data: Path, augmentation: Augmentation, engine: Engine) -> Feed:
     if augmentation.crop:  # Loaded by name, so that runs on small images do not depend on it.
-        return plugins.load("training", "photo_feed").open_feed(data, augmentation, engine)
+        return import_module("learnorder.training.photo_feed").open_feed(data, augmentation, engine)
     return TensorFeed(files.load(data, "images"), augmentation, engine.device)

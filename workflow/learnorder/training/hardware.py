@@ -16,9 +16,9 @@ import torch
 from filelock import FileLock, Timeout
 
 from learnorder import __version__
+from learnorder.core.progress import log
 from learnorder.errors import UserError
-from learnorder.progress import log
-from learnorder.training.spec import Machine
+from learnorder.settings.machine import Machine
 
 
 @contextmanager

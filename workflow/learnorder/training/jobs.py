@@ -5,11 +5,13 @@ from pathlib import Path
 
 import torch
 
+from learnorder.core.files import write_json
 from learnorder.errors import UserError
-from learnorder.files import write_json
-from learnorder.training import engine, hardware
+from learnorder.settings.machine import Machine
+from learnorder.settings.spec import Run, Strict
+from learnorder.training import hardware
+from learnorder.training.engine import start_engine
 from learnorder.training.run import execute
-from learnorder.training.spec import Machine, Run, Strict
 
 
 class Assignment(Strict):
@@ -23,9 +25,9 @@ def main(runs: list[Assignment], receipt: Path, machine: Machine) -> None:
         for run in runs:
             if run.output.exists():
                 continue
-            ready = engine.start(device, machine, run.spec.precision, run.spec.deterministic)
+            engine = start_engine(device, machine, run.spec.precision, run.spec.deterministic)
             try:
-                terminated = execute(run.spec, run.output, run.code, ready)
+                terminated = execute(run.spec, run.output, run.code, engine)
             except RuntimeError as error:
                 if isinstance(error, torch.OutOfMemoryError) or "can't allocate" in str(error):
                     raise UserError(_out_of_memory(run, machine)) from None

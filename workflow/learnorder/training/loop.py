@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from learnorder.settings.spec import Recipe
 from learnorder.training import schedule
 from learnorder.training.engine import Engine
 from learnorder.training.feed import Feed
 from learnorder.training.model import training_operations
-from learnorder.training.spec import Recipe
 
 
 class Learner:

@@ -3,12 +3,14 @@
 import torch
 from torch import Tensor, nn
 
-from learnorder import plugins
-from learnorder.streams import stream
-from learnorder.training.spec import Network
+from learnorder.core import plugins
+from learnorder.core.streams import stream
+from learnorder.settings.spec import Network
 
 
 class Model(nn.Module):
+    revision: str | None = None  # Of its pretrained weights.
+
     def __init__(self, body: nn.Module, channels: int, outputs: int) -> None:
         super().__init__()
         self.body, self.head = body, nn.Linear(channels, outputs)
@@ -30,7 +32,7 @@ def build(network: Network, side: int, outputs: int, seed: int, pretrained: str 
         body, channels = plugin.body(side, network.width)
         model = Model(body, channels, outputs)
     if pretrained:
-        plugin.load_pretrained(model.body, pretrained)
+        model.revision = plugin.load_pretrained(model.body, pretrained)
     return model
 
 

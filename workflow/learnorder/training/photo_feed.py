@@ -12,12 +12,12 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from learnorder import files
-from learnorder.data.store import Store
-from learnorder.streams import example_uniforms
+from learnorder.core import files
+from learnorder.core.streams import example_uniforms
+from learnorder.data.imagenet.store import Store
+from learnorder.settings.spec import Augmentation
 from learnorder.training.engine import Engine
 from learnorder.training.feed import Feed, Normaliser, TensorFeed
-from learnorder.training.spec import Augmentation
 
 ATTEMPTS = 10
 DRAWS = 2 * ATTEMPTS + 3

@@ -7,28 +7,44 @@ from torch import nn
 
 from learnorder.errors import UserError
 
+# The default models' commits on the hub. Each name stands for that commit, whatever comes later.
+PINNED = {
+    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "timm/resnet18.a1_in1k": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
+}
+
+
+def revision(model: str) -> str | None:
+    """The commit that a model's name stands for on this machine. A folder has none."""
+    if Path(model).is_dir():
+        return None
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(model, "config.json")
+    return PINNED.get(model) or (Path(cached).parent.name if isinstance(cached, str) else None)
+
+
+def config_file(model: str) -> Path:
+    if Path(model).is_dir():
+        return Path(model, "config.json")
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(model, "config.json", revision=PINNED.get(model)))
+
 
 def load_model(model: str, side: int | None = None) -> nn.Module:
-    """Return the model without its classifier, ready for images of `side` pixels."""
-    import huggingface_hub
-
-    local = Path(model).is_dir()
+    """Return the model without its classifier, for images of `side` pixels."""
     try:
-        file = (
-            f"{model}/config.json"
-            if local
-            else huggingface_hub.hf_hub_download(model, "config.json")
-        )
-        config = json.loads(Path(file).read_text(encoding="utf-8"))
+        config, commit = json.loads(config_file(model).read_bytes()), revision(model)
         if "model_type" in config:
             import transformers
 
-            return transformers.AutoModel.from_pretrained(model).eval()
+            return transformers.AutoModel.from_pretrained(model, revision=commit).eval()
         import timm
 
         fixed = side and config.get("pretrained_cfg", {}).get("fixed_input_size")
         return timm.create_model(
-            f"local-dir:{model}" if local else f"hf-hub:{model}",
+            f"hf-hub:{model}@{commit}" if commit else f"local-dir:{model}",
             pretrained=True,
             num_classes=0,
             img_size=side if fixed else None,

@@ -9,16 +9,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from learnorder import files, plugins
-from learnorder.progress import Progress, log
-from learnorder.streams import stream
+from learnorder.core import files, plugins
+from learnorder.core.progress import Progress, log
+from learnorder.core.streams import stream
+from learnorder.settings.spec import Run
 from learnorder.training import evaluate, examples, hardware, model
 from learnorder.training.checkpoint import Checkpoint
 from learnorder.training.engine import Engine
 from learnorder.training.examples import Selection
 from learnorder.training.feed import Feed, open_feed
 from learnorder.training.loop import Learner
-from learnorder.training.spec import Run
 
 
 class Training:
@@ -79,22 +79,22 @@ class Training:
         self.machines = state["machines"] + [m for m in self.machines if m not in state["machines"]]
         self.started -= state["seconds"]
 
-    def fit(self, pause: Callable[[], None]) -> None:
+    def fit(self, after_batch: Callable[[], None]) -> None:
         """Train to the last epoch, or to the first whose loss is not finite."""
         learner, curves, last = self.learner, self.run.curves, self.run.recipe.epochs
         while bool(learner.losses[: learner.epoch].isfinite().all()):
             epoch, position = divmod(learner.step, len(learner.batches))
             due = curves and epoch and (epoch % curves.every == 0 or epoch == last)
             if curves and due and not position and epoch not in self.curves:
-                self.curves[epoch] = self.predict(learner.model, pause, curves.rows)
+                self.curves[epoch] = self.predict(learner.model, after_batch, curves.rows)
             if epoch == last:
                 return
             rows, visits = self.sequencer.epoch(epoch)
             for _ in learner.learn(rows, visits, self.train.targets, self.run.seed):
-                pause()
+                after_batch()
 
     def predict(
-        self, network: nn.Module, pause: Callable[[], None], sample: int | None = None
+        self, network: nn.Module, after_batch: Callable[[], None], sample: int | None = None
     ) -> files.Arrays:
         """Predict every test set, or a sample of each that is the same in all runs."""
         arrays: files.Arrays = {}
@@ -102,16 +102,16 @@ class Training:
             rows = stream(0, "curves").permutation(test.rows)[:sample] if sample else test.rows
             feed, size = self.feed(test), self.run.recipe.batch_size
             described = evaluate.predict(
-                network, self.task, feed, rows, test.targets, size, self.engine, pause
+                network, self.task, feed, rows, test.targets, size, self.engine, after_batch
             )
             described["rows"] = rows.astype(np.int32)
             arrays |= {f"{name}/{key}": value for key, value in described.items()}
         return arrays
 
-    def results(self, pause: Callable[[], None]) -> tuple[files.Arrays, bool]:
+    def results(self, after_batch: Callable[[], None]) -> tuple[files.Arrays, bool]:
         """The arrays to store, and whether the run diverged."""
         run, learner = self.run, self.learner
-        groups = {"final": self.predict(learner.model, pause)}
+        groups = {"final": self.predict(learner.model, after_batch)}
         groups |= {f"epoch{epoch}": point for epoch, point in self.curves.items()}
         if run.refresh_norm_rows:
             rows = stream(0, "statistics").permutation(self.train.rows)[: run.refresh_norm_rows]
@@ -122,9 +122,9 @@ class Training:
                 run.seed,
                 run.recipe.batch_size,
                 self.engine,
-                pause,
+                after_batch,
             )
-            groups["refreshed"] = self.predict(fresh, pause)
+            groups["refreshed"] = self.predict(fresh, after_batch)
         arrays = {f"{group}/{key}": part[key] for group, part in groups.items() for key in part}
         arrays["train_loss"] = learner.losses[: learner.epoch].cpu().numpy()
         finite = [arrays[f"final/{name}/finite"].all() for name in self.tests]
@@ -147,18 +147,19 @@ def execute(run: Run, output: Path, code: str, engine: Engine) -> bool:
             log.info("%s: resuming at step %d", name, learner.step)
         progress = Progress(name, run.recipe.epochs * len(learner.batches), "step", learner.step)
 
-        def pause() -> None:
+        def after_batch() -> None:
             progress.update(learner.step)
             checkpoint.tick(training.state_dict)
 
-        training.fit(pause)
-        arrays, diverged = training.results(pause)
+        training.fit(after_batch)
+        arrays, diverged = training.results(after_batch)
         record |= {
             "diverged": diverged,
             "curve_epochs": list(training.curves),
             "machines": training.machines,
             "seconds": round(time.monotonic() - training.started, 2),
         }
+        record |= {"revision": learner.model.revision} if run.pretrained else {}
         files.save(output, arrays, record, compress=True)
         checkpoint.remove()
     if diverged:

@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise
 
-from learnorder.training.spec import Recipe
+from learnorder.settings.spec import Recipe
 
 
 def batches(examples: int, size: int) -> list[slice]:

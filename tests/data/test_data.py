@@ -1,0 +1,222 @@
+import hashlib
+import http.server
+import os
+import pickle
+import socket
+import struct
+import tarfile
+import threading
+
+import numpy as np
+import pytest
+from helpers import linked_copy, plan
+
+from learnorder.core import files
+from learnorder.data import download, scores
+from learnorder.data.datasets import _cifar, cifar100
+from learnorder.data.split import split
+from learnorder.errors import UserError
+
+SMALL = _cifar.Cifar(100, ("bin", "py"), {"train": ["train"]}, {"train": 4})
+PLANES = np.random.default_rng(0).integers(256, size=(4, 3072), dtype=np.uint8)
+LABELS = [7, 99, 0, 3]
+
+
+def python2_pickle():
+    """What Python 2 wrote: byte strings for keys and for the array's data, under numpy.core."""
+
+    def text(value):
+        return b"T" + struct.pack("<i", len(value)) + value
+
+    dtype = (
+        b"cnumpy\ndtype\n"
+        + text(b"u1")
+        + b"K\x00K\x01\x87R(K\x03"
+        + text(b"|")
+        + b"NNNJ\xff\xff\xff\xffJ\xff\xff\xff\xffK\x00tb"
+    )
+    array = (
+        b"cnumpy.core.multiarray\n_reconstruct\ncnumpy\nndarray\nK\x00\x85"
+        + text(b"b")
+        + b"\x87R(K\x01K\x04M\x00\x0c\x86"
+    )
+    labels = b"](" + b"".join(b"K" + bytes([label]) for label in LABELS) + b"e"
+    data = array + dtype + b"\x89" + text(PLANES.tobytes()) + b"tb"
+    return b"\x80\x02}(" + text(b"data") + data + text(b"fine_labels") + labels + b"u."
+
+
+LAYOUTS = {
+    "bin/train.bin": np.column_stack([[1] * 4, LABELS, PLANES]).astype(np.uint8).tobytes(),
+    "py/train": python2_pickle(),
+    "py/./train": pickle.dumps({b"data": PLANES, b"fine_labels": LABELS}, 5),
+}
+
+
+def place(folder, name, content, archived):
+    (folder / name).parent.mkdir()
+    (folder / name).write_bytes(content)
+    if archived:
+        with tarfile.open(folder / "cifar-100-python.tar.gz", "w:gz") as tar:
+            tar.add(folder / name, name)
+        (folder / name).unlink()
+    return SMALL.locate(folder, "train")
+
+
+@pytest.mark.parametrize("archived", [False, True])
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_every_layout_gives_the_same_images_and_is_left_alone(tmp_path, name, archived):
+    sources = place(tmp_path, name, LAYOUTS[name], archived)
+    before = sorted(tmp_path.rglob("*"))
+    pixels, labels = SMALL.read("train", sources)
+    assert labels.tolist() == LABELS
+    assert pixels[2, 5, 9].tolist() == [PLANES[2, 1024 * c + 32 * 5 + 9] for c in range(3)]
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("kept", [0, 2000])
+@pytest.mark.parametrize("archived", [False, True])
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_truncated_file_is_named(tmp_path, name, archived, kept):
+    (source,) = place(tmp_path, name, LAYOUTS[name], archived)
+    source.write_bytes(source.read_bytes()[:kept])
+    with pytest.raises(UserError, match=f"{source.name}.* truncated"):
+        SMALL.read("train", [source])
+
+
+def test_reading_a_pickle_runs_no_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "sprung"),)
+
+    with pytest.raises(UserError, match="refused"):
+        SMALL.read("train", place(tmp_path, "py/train", pickle.dumps({"data": Trap()}), False))
+    np.savez(tmp_path / "s.npz", labels=[0], scores=[0.5], filenames=np.array([Trap()]))
+    with pytest.raises(UserError, match="not a C-score file"):
+        scores.by_name(tmp_path / "s.npz", np.array([b"a.JPEG"]))
+    assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"labels": [1, 0, 2], "scores": [0, 0.5, 1]}, "another row order.*2 of 3"),
+        ({"labels": [0, 1], "scores": [0, 1]}, "2 scores for 3 images"),
+        ({"scores": [0, 0.5, 1]}, "no 'labels'"),
+        ({"labels": [0, 1, 2], "scores": [0, np.nan, 1]}, "between 0 and 1"),
+    ],
+)
+def test_scores_that_do_not_fit_are_refused(tmp_path, content, message):
+    np.savez(tmp_path / "scores.npz", **content)
+    with pytest.raises(UserError, match=rf"scores\.npz.*{message}"):
+        scores.by_position(tmp_path / "scores.npz", np.arange(3))
+
+
+def test_the_split_is_the_authors():
+    parts = split(50_000, 0.2, 123)
+    assert parts["test"][:3].tolist() == [11872, 40828, 36400]
+    assert {k: len(v) for k, v in parts.items()} == {
+        "train": 40_000,
+        "test": 10_000,
+        "fit": 36_000,
+        "validation": 4000,
+    }
+    assert sorted([*parts["test"], *parts["fit"], *parts["validation"]]) == list(range(50_000))
+    assert {*parts["fit"], *parts["validation"]} == {*parts["train"]}
+
+
+def test_runs_follow_the_content_of_the_data_and_not_its_place_or_layout(cifar, workdir):
+    def runs(folder):
+        work = plan(scale="cpu", data_dir=folder)
+        return [work.all[study].runs[0]["run"].path for study in ("cscore", "ordering")]
+
+    original, moved = runs(cifar), linked_copy(cifar, workdir / "moved")
+    pixels, labels = cifar100.read("test", cifar100.locate(cifar, "test"))
+    (moved / "cifar-100-binary/test.bin").unlink()
+    (moved / "cifar-100-python").mkdir()
+    batch = {"data": pixels.transpose(0, 3, 1, 2).reshape(-1, 3072), "fine_labels": labels.tolist()}
+    (moved / "cifar-100-python/test").write_bytes(pickle.dumps(batch))
+    assert runs(moved) == original
+    batch["fine_labels"][0] ^= 1
+    (moved / "cifar-100-python/test").write_bytes(pickle.dumps(batch))
+    assert [new == old for new, old in zip(runs(moved), original, strict=True)] == [True, False]
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Answers each request with the next (status, body, promised length), on loopback."""
+    answers = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body, length = answers.pop(0)
+            self.send_response(status)
+            self.send_header("Content-Length", str(length or len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    monkeypatch.setattr(download.time, "sleep", lambda seconds: None)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{httpd.server_port}/file", answers
+        httpd.shutdown()
+
+
+BODY = b"data" * 5000
+BAD = [(503, b"busy", None), (200, BODY[:99], len(BODY)), (200, b"<html>Log in</html>", None)]
+
+
+def test_a_download_retries_until_it_is_right(server, tmp_path, capsys):
+    url, answers = server
+    answers += [*BAD, (200, BODY, None)]
+    download.main(url, 3, tmp_path / "file", hashlib.md5(BODY).hexdigest())
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [BODY]
+    assert "100%" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("answer", BAD)
+def test_a_failed_download_leaves_nothing(server, tmp_path, answer):
+    url, answers = server
+    answers += [answer] * 2
+    with pytest.raises(UserError, match="Could not download"):
+        download.main(url, 1, tmp_path / "file", hashlib.md5(BODY).hexdigest())
+    assert not answers
+    assert not list(tmp_path.iterdir())
+
+
+def test_with_no_connection_the_message_says_which_file_goes_where(tmp_path, server):
+    with (
+        socket.socket() as deaf,
+        pytest.raises(UserError, match=rf"(?s)no connection.*a\.npz.*{tmp_path}"),
+    ):
+        deaf.bind(("127.0.0.1", 0))
+        download.main(f"http://127.0.0.1:{deaf.getsockname()[1]}/a.npz", 0, tmp_path / "a.npz", "0")
+
+
+def test_imagenets_scores_are_checked_by_keys_and_length(tmp_path):
+    def check(count, **extra):
+        np.savez(
+            tmp_path / "s.npz", labels=np.zeros(count, "i2"), scores=np.zeros(count, "f2"), **extra
+        )
+        download.check(tmp_path / "s.npz", None)
+
+    check(1_281_167, filenames=[0])
+    with pytest.raises(UserError, match="no 'filenames'"):
+        check(1_281_167)
+    with pytest.raises(UserError, match="9 scores, not 1,281,167"):
+        check(9, filenames=[0])
+
+
+def test_stored_files_are_versioned_and_checked(tmp_path, monkeypatch):
+    files.save(path := tmp_path / "a.npz", {"x": np.arange(999)})
+    assert files.load_record(path) == {"format": 1}
+    content = bytearray(path.read_bytes())
+    content[4000] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(UserError, match="damaged"):
+        files.load(path, "x")
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "FORMAT", 2)
+        files.save(path, {"x": np.arange(3)})
+    with pytest.raises(UserError, match="newer learnorder"):
+        files.load(path, "x")

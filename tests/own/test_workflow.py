@@ -1,0 +1,250 @@
+"""Both analyses as users call them, on a folder with awkward names."""
+
+import io
+import os
+import re
+import shutil
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from browser import view
+from helpers import ROOT, Checkout
+from pictures import picture, put, read_rows, scored, small, write_folder
+from PIL import Image
+
+from learnorder import scoring
+from learnorder.errors import UserError
+from learnorder.own.difficulty import page as difficulty_page
+from learnorder.own.ingest.result_folder import ResultFolder
+from learnorder.own.order_effect import page as order_page
+from learnorder.own.order_effect import table as order_tables
+from learnorder.samplers import ReplaySampler
+from learnorder.stats.intervals import Interval
+
+NAME = "my 'pets' {é} $(touch x)"
+CLASSES = {"=1+1": 12, "<script>alert(1)<script>": 12, 'ä "b", {c}': 12, "001": 12}
+FORMULA, SCRIPT, QUOTED, NUMBER = CLASSES
+
+
+def state(root):
+    return {
+        path: (path.stat().st_mtime_ns, path.stat().st_size) for path in [root, *root.rglob("*")]
+    }
+
+
+@pytest.fixture(scope="module")
+def analysed(tmp_path_factory, tiny_model):
+    base = tmp_path_factory.mktemp("own")
+    root = write_folder(base / NAME, CLASSES)
+    put(root / NUMBER / "wrong.png", picture(0, 50))
+    put(root / NUMBER / "twin.bmp", picture(3, 0))
+    put(root / QUOTED / "disputed.png", picture(1, 0))
+    (root / NUMBER / "<b>empty.png").touch()
+    before, checkout = state(root), Checkout.fresh(base / "checkout", small(tiny_model))
+    checkout.snakemake("difficulty", "order_effect", "--config", f"images={root}")
+    assert state(root) == before
+    assert not list(base.rglob("x"))
+    return checkout, root, checkout.path / "results/own/my 'pets' (é) $(touch x)"
+
+
+def test_the_table_has_each_readable_image_as_text(analysed):
+    _, root, folder = analysed
+    rows = read_rows(folder / "difficulty.csv")
+    assert list(rows[0]) == ["path", "label", "score", "stderr", "suggested_label"]
+    readable = [str(path.relative_to(root)) for path in root.glob("*/*") if path.stat().st_size]
+    assert sorted(row["path"].removeprefix("'") for row in rows) == sorted(readable)
+    assert {row["label"] for row in rows} == {f"'{FORMULA}", SCRIPT, QUOTED, NUMBER}
+    assert {row["stderr"] for row in rows} == {""}
+    worst = sorted(rows, key=lambda row: float(row["score"]))[:2]
+    assert {row["path"]: row["suggested_label"] for row in worst} == {
+        "001/wrong.png": f"'{FORMULA}",
+        f"{QUOTED}/disputed.png": SCRIPT,
+    }
+    copies = [(r["path"], r["labels_differ"]) for r in read_rows(folder / "duplicates.csv")]
+    assert copies == [
+        (f"{SCRIPT}/0.png", "true"),
+        (f"{QUOTED}/disputed.png", "true"),
+        ("001/0.png", "false"),
+        ("001/twin.bmp", "false"),
+    ]
+    skipped = {"path": "001/<b>empty.png", "reason": "the file is empty"}
+    assert read_rows(folder / "skipped.csv") == [skipped]
+
+
+class Parsed(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.tags, self.text, self.links = [], "", []
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for key, value in attributes if key in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        ("difficulty", [*CLASSES, f"Labelled 001, perhaps {FORMULA}", "Labels differ"]),
+        ("order_effect", ["How much does the order move", "Does the better order help"]),
+    ],
+)
+def test_a_page_is_self_contained_text_and_fits_a_phone(analysed, tmp_path, name, texts):
+    page = (analysed[2] / f"{name}.html").read_text()
+    parsed = Parsed(page)
+    assert "script" not in parsed.tags
+    assert all(link.startswith(("data:", "#")) for link in parsed.links)
+    assert all(text in parsed.text for text in [NAME, "001/<b>empty.png", *texts])
+    assert view(page, 375, tmp_path) == (True, 375, parsed.tags.count("img"))
+
+
+def test_the_page_stays_under_20_mb(workdir, tiny_model):
+    """Noise is the costliest picture, and quotation marks the costliest name."""
+    rng = np.random.default_rng(0)
+    noise = Image.fromarray(rng.integers(256, size=(200, 200, 3), dtype=np.uint8))
+    most = (
+        difficulty_page.GALLERY_IMAGES + 6 * difficulty_page.SUSPECTS + difficulty_page.DUPLICATES
+    )
+    budget = difficulty_page.THUMBNAIL_BYTES // most
+    thumbnail = difficulty_page.shrunk(noise, budget)
+    assert len(thumbnail) <= budget
+    assert Image.open(io.BytesIO(thumbnail)).width >= 32
+    text = {}
+    for classes in (4, 8):
+        names = ['"' * 200 + str(number) for number in range(classes)]
+        root = write_folder(workdir / f"in{classes}", dict.fromkeys(names, 2))
+        wanted = scored(root, tiny_model, effort="quick")[1].own.difficulty
+        folder = ROOT / "workflow/learnorder/own"
+        templates = {"frame": "frame.html.j2", "page": "difficulty.html.j2"}
+        templates = {key: (folder / name).read_text() for key, name in templates.items()}
+        stored = (wanted["listing"], wanted["data"].path, wanted["scores"].path, wanted["about"])
+        difficulty_page.main(*stored, "in", templates, workdir / "page.html")
+        text[classes] = len(re.sub(r'"data:[^"]*"', "", (workdir / "page.html").read_text()))
+    for_each_tile = (text[8] - text[4]) / 8
+    assert 0 < for_each_tile * most < 19e6 - difficulty_page.THUMBNAIL_BYTES * 4 / 3
+
+
+def test_order_effect_reports_its_runs_and_exports_the_orders(analysed):
+    folder = analysed[2]
+    runs = pd.read_csv(folder / "order_effect_runs.csv")
+    found = pd.read_csv(folder / "order_effect.csv", index_col="quantity")["value"]
+    assert runs.groupby("order").size().to_dict() == {"random": 6, "spread": 6}
+    means = 100 * runs.groupby("order")["acc1"].mean()
+    assert found["accuracy"] == pytest.approx(means["random"], abs=1e-3)
+    assert found["better_order_gain"] == pytest.approx(means.diff()["spread"], abs=1e-3)
+    train, held_out = (read_rows(folder / f"orders/{part}.csv") for part in ("train", "held_out"))
+    assert len({row["path"] for row in train + held_out}) == len(train + held_out) == 51
+    assert len(list(folder.glob("orders/*.npz"))) == 6
+    order = list(ReplaySampler(folder / "orders/spread-1.npz"))
+    assert sorted(order) == list(range(len(train)))
+    labels = [train[row]["label"] for row in order]
+    assert all(len(set(labels[start : start + 8])) == 4 for start in range(len(labels) - 8))
+
+
+@pytest.mark.parametrize(
+    ("gain", "carried", "words"),
+    [
+        ((2, 1, 3), (0.8, 0.6, 0.9), ["Yes.", "mostly stays good"]),
+        ((-2, -3, -1), (0.05, 0, 0.2), ["No, it hurts", "says little"]),
+        ((1, -1, 3), (0.3, 0, 0.7), ["Not measurably", "do not show"]),
+    ],
+)
+def test_the_words_follow_the_intervals(gain, carried, words):
+    found = {"order_sd": (1, 0.8, 1.3), "seed_sd": (0.2, 0.1, 0.5)}
+    found |= {"better_order_gain": gain, "carried_share": carried}
+    said = order_page.findings({key: Interval(*value) for key, value in found.items()}, "spread")
+    assert words[0] in said["better"] and words[1] in said["carried"]
+    assert "The order matters more" in said["seed"]
+
+
+def test_no_interval_passes_what_an_accuracy_can_be():
+    runs = pd.DataFrame(
+        {"order": kind, "fold": fold, "seed": seed, "acc1": low + rise * seed + 0.01 * fold}
+        for kind, low, rise in (("random", 0.5, 0.3), ("spread", 0.4, 0))
+        for fold in range(3)
+        for seed in range(2)
+    )
+    found = order_tables.effects(runs, "spread")
+    assert found["accuracy"] == pytest.approx((66, 0, 100))
+    assert found["better_order_gain"] == pytest.approx((-25, -100, 100))
+    assert found["seed_sd"].high == 100
+
+
+def test_only_a_change_rebuilds_and_a_namesake_is_refused(analysed, tmp_path):
+    checkout, root, folder = analysed
+    given = ["difficulty", "order_effect", "--config", f"images={root}"]
+    os.utime(root / NUMBER / "1.png")
+    assert checkout.pending(*given) == {}
+    added = put(root / NUMBER / "added.png", picture(3, 60))
+    try:
+        assert {"tabulate_difficulty", "show_order_effect"} <= checkout.pending(*given).keys()
+    finally:
+        added.unlink()
+    before, other = state(folder), write_folder(tmp_path / NAME)
+    output = checkout.snakemake("difficulty", "--config", f"images={other}", fails=True)
+    assert "name=" in output and "Traceback" not in output
+    checkout.snakemake("difficulty", "--config", f"images={other}", "name=007", "effort=quick")
+    assert len(read_rows(folder.parent / "007/difficulty.csv")) == 18
+    assert state(folder) == before
+    assert "images=PATH" in checkout.snakemake("difficulty", fails=True)
+
+
+def test_an_input_that_moves_keeps_its_name(workdir):
+    first = write_folder(workdir / "a/pets")
+    ResultFolder(first, None).claim("content")
+    moved = shutil.copytree(first, workdir / "b/pets")
+    with pytest.raises(UserError, match="name="):
+        ResultFolder(moved, None).check("content")
+    shutil.rmtree(first)
+    ResultFolder(moved, None).check("content")
+
+
+def test_python_gives_the_same_scores_for_a_folder_images_and_features(analysed, tiny_model):
+    checkout, root, folder = analysed
+    options = {"settings": small(tiny_model), "cache": checkout.path}
+    table = [float(row["score"]) for row in read_rows(folder / "difficulty.csv")]
+    of_folder = scoring.difficulty(root, **options)
+    assert of_folder.score == pytest.approx(table, rel=1e-7)
+    assert of_folder.skipped == {"001/<b>empty.png": "the file is empty"}
+    images = [np.asarray(Image.open(root / path)) for path in of_folder.path]
+    of_images = scoring.difficulty(images[::-1], of_folder.label[::-1], **options)
+    assert np.array_equal(of_images.score[::-1], of_folder.score)
+    assert of_images.suggested_label[::-1] == of_folder.suggested_label
+    quick = scoring.difficulty(root, effort="quick", **options)
+    tensor = torch.tensor(quick.features, requires_grad=True)
+    of_features = scoring.difficulty(features=tensor, labels=quick.label)
+    assert of_features.score == pytest.approx(quick.score, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "either `images` or `features`"),
+        ({"features": np.eye(4), "labels": [0, 1]}, "one label for each of 4"),
+        ({"features": np.eye(4), "labels": [1] * 4}, "one label, '1'"),
+        ({"features": np.eye(4), "labels": [0, 1, 0, None]}, "None or NaN"),
+        ({"features": np.eye(4) * np.nan, "labels": [0, 1] * 2}, "not finite"),
+        ({"features": np.ones((4, 5000)), "labels": [0, 1] * 2}, "the limit is 4,096"),
+        ({"features": np.eye(4), "labels": [0, 1] * 2, "effort": "full"}, "Only effort 'quick'"),
+        ({"images": np.zeros((4, 3, 8, 8), np.uint8), "labels": [0, 1] * 2}, "channels last"),
+        ({"images": np.zeros((4, 8, 8)), "labels": [0, 1] * 2}, "Give uint8"),
+        ({"images": "/no/such/folder"}, "no folder or file"),
+    ],
+)
+def test_python_refuses_bad_input(arguments, message):
+    with pytest.raises(UserError, match=message):
+        scoring.difficulty(**arguments)
+
+
+def test_the_example_in_the_docs_runs(workdir):
+    page = (ROOT / "docs/own-images.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(example, names := {})
+    score, order = names["found"].score, list(names["sampler"])
+    assert score[order[:100]].mean() > score.mean()

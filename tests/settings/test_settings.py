@@ -1,0 +1,203 @@
+import json
+import re
+import tomllib
+
+import pytest
+import yaml
+from helpers import ROOT, TINY, plan
+
+from learnorder import cli
+from learnorder.errors import UserError
+from learnorder.planning.logic import logic, source_digest
+from learnorder.settings import bundle
+from learnorder.settings.model import Settings
+from learnorder.studies.ordering.paper import comparable_settings
+from learnorder.studies.status import banner
+
+
+def paths(work, study):
+    return [entry["run"].path for entry in work.all[study].runs]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"sclae": "cpu"}, "sclae: there is no such key. Did you mean 'scale'?"),
+        ({"Data_Dir": "."}, "Did you mean 'data_dir'?"),
+        (
+            {"cscore": {"recipe": {"epoch": 3}}},
+            "cscore.recipe.epoch: there is no such key. Did you mean 'epochs'?",
+        ),
+        ({"cscore": {"seed": 3}}, "Did you mean 'seeds'?"),
+        ({"cscore": {"recipe": {"warmup_epochs": 99}}}, "more than recipe.epochs"),
+        ({"cscore": {"folds": 3}}, "Did you mean 'ordering.folds' or 'order_effect.folds'?"),
+        ({"ordering": {"models": [{"name": "small", "batch_sizes": [4], "widht": 3}]}}, "'width'"),
+        ({"scale": "huge"}, "'huge' is not a scale. Choose from: demo, cpu, gpu, paper."),
+        ({"cscore": {"network": {"name": "resnet"}}}, "Did you mean 'resnet18'?"),
+        ({"cscore": {"seeds": "three"}}, "cscore.seeds: should be a valid integer"),
+        ({"cscore": {"recipe": {"lr": "nan"}}}, "cscore.recipe.lr: should be a finite number"),
+        ({"cscore": {"methods": ["bpr", "bpr"]}}, "each of them once"),
+        ({"cscore": {"methods": ["bins-1"]}}, "is not a method"),
+        ({"cscore": {"pretrained": True}}, "pretrained needs"),
+        ({"cscore": "3"}, "cscore: give keys and values"),
+        ({"compile": "maybe"}, "compile: should be auto, true or false"),
+        ({"ordering": {"dataset": "imagenet"}}, "augmentation.crop must be a size"),
+        ({"predictors": {"methods": {"held-out": None}}}, "combines 'held-out'"),
+        (
+            {"predictors": {"methods": {"x": {"kind": "neighbours", "k": 3}}}},
+            "needs a value for 'space'",
+        ),
+        ({"data_dir": "nowhere"}, "data_dir: 'nowhere' is not a folder"),
+    ],
+)
+def test_a_fault_is_named(given, message):
+    with pytest.raises(UserError, match=re.escape(message)):
+        bundle.shipped(ROOT, given)
+
+
+def test_words_become_values_from_the_command_line_and_from_a_file(workdir):
+    words = {
+        "deterministic": "false",
+        "cscore": {"recipe": {"lr": "1e-3"}},
+        "ordering": {"lrs": "0.5", "rows": "null"},
+    }
+    typed = bundle.settings(ROOT, words)
+    assert (typed.deterministic, typed.cscore.recipe.lr, typed.ordering.lrs) == (
+        False,
+        0.001,
+        [0.5],
+    )
+    assert typed.cscore.recipe.optimizer == "adamw"
+    text = (
+        "deterministic: False\r\n\r\ncscore:\r\n  recipe: {lr: 1e-3}\r\nordering: {lrs: [.5]}\r\n"
+    )
+    (workdir / "config.yaml").write_bytes(text.encode("utf-8-sig"))
+    assert bundle.settings(ROOT, {}) == typed
+
+
+def test_an_empty_section_is_nothing_and_a_repeated_one_is_refused(workdir):
+    (workdir / "config.yaml").write_text("cscore:\n  # seeds: 2\n")
+    assert bundle.settings(ROOT, {}) == bundle.shipped(ROOT)
+    (workdir / "config.yaml").write_text("cscore: {seeds: 2}\ncscore: {sigmoid: true}\n")
+    with pytest.raises(UserError, match="'cscore' is given again on line 2"):
+        bundle.settings(ROOT, {})
+
+
+def test_folders_that_hold_no_data_are_pointed_out(workdir, cifar, imagenet):
+    wrong = banner(plan(scale="paper", data_dir=cifar / "cifar-100-binary", imagenet_dir=workdir))
+    assert "holds none of the files" in wrong
+    assert "ImageNet's runs cannot start" in wrong
+    assert "Warning" not in banner(plan(scale="paper", data_dir=cifar, imagenet_dir=imagenet))
+
+
+def test_the_starting_config_changes_nothing(workdir):
+    (workdir / "config.yaml").write_text(cli.starting_config())
+    assert bundle.settings(ROOT, {"scale": "cpu"}) == bundle.shipped(ROOT, {"scale": "cpu"})
+
+
+def test_paper_scale_has_the_papers_values(workdir):
+    work = plan(scale="paper")
+    cscore, ordering = (work.all[study].runs for study in ("cscore", "ordering"))
+    assert (len(set(paths(work, "cscore"))), len(set(paths(work, "ordering")))) == (60, 400)
+    for entry in cscore:
+        recipe = entry["run"].arguments["spec"]["recipe"]
+        assert (recipe.epochs, recipe.lr, recipe.batch_size, recipe.weight_decay) == (
+            200,
+            0.001,
+            256,
+            5e-4,
+        )
+    grid = {(e["keys"]["model"], e["run"].arguments["spec"]["recipe"].batch_size) for e in ordering}
+    assert grid == {("resnet18", 256), ("resnet18", 512), ("densenet121", 98), ("densenet121", 196)}
+    assert len({entry["run"].arguments["spec"]["order"] for entry in ordering}) == 10
+
+
+@pytest.mark.parametrize(
+    ("given", "cscore", "ordering"),
+    [
+        ({"scale": "paper"}, True, True),
+        ({"scale": "gpu"}, True, False),
+        ({"scale": "cpu"}, False, False),
+        ({"scale": "paper", "cscore": {"sigmoid": True}, "ordering": {"epochs": 2}}, False, False),
+    ],
+)
+def test_only_the_papers_settings_are_comparable(given, cscore, ordering):
+    settings = bundle.shipped(ROOT, given)
+    assert bool(comparable_settings(settings.cscore)) == cscore
+    assert bool(comparable_settings(settings.ordering)) == ordering
+
+
+def test_scales_share_equal_runs_and_no_others(workdir):
+    gpu, paper, cpu = (plan(scale=scale) for scale in ("gpu", "paper", "cpu"))
+    assert paths(gpu, "cscore") == paths(paper, "cscore")
+    assert not set(paths(gpu, "ordering")) & set(paths(paper, "ordering"))
+    assert not set(paths(gpu, "cscore")) & set(paths(cpu, "cscore"))
+
+
+def test_only_a_chosen_precision_is_part_of_a_runs_identity(workdir):
+    machine = {
+        "device": "cuda",
+        "compile": False,
+        "checkpoint_minutes": 1,
+        "resources": {"threads": 9},
+    }
+    assert paths(plan(**machine), "cscore") == paths(plan(), "cscore")
+    assert not set(paths(plan(precision="float32"), "cscore")) & set(paths(plan(), "cscore"))
+
+
+def test_the_names_of_stored_runs_never_change(workdir):
+    """If this fails, an upgrade would no longer find the runs that users have stored."""
+    work = plan(scale="paper")
+    assert [paths(work, study)[0].parent.name for study in ("cscore", "ordering")] == [
+        "bpr-seed0-8c01f51ca084",
+        "resnet18-lr0.1-b256-seed0-random1-2117c1fcb21d",
+    ]
+
+
+def test_a_seeds_folds_share_a_job_unless_it_is_split(workdir):
+    def sizes(work):
+        jobs = dict.fromkeys(work.plan.job_of[entry["run"]] for entry in work.all["ordering"].runs)
+        return [len(job.runs) for job in jobs]
+
+    whole, split = plan(TINY), plan(TINY, ordering={"folds_per_job": 2})
+    assert (sizes(whole), sizes(split)) == ([3, 3], [2, 1, 2, 1])
+    assert paths(whole, "ordering") == paths(split, "ordering")
+
+
+def test_a_digest_sees_logic_and_not_prose():
+    source = 'def f(x):\n    y = 2\n    if x:\n        raise E("a")\n    return f"{x:>{y}}" * y\n'
+    prose = (
+        '"""Doc."""\ndef f(x: int) -> str:  # Note.\n    """Doc."""\n    y: int = (2)\n'
+        '    log.info("hi")\n    if x: raise E("b")\n    return f\'{x:>{y}}\' * y\n'
+    )
+    assert source_digest(source) == source_digest(prose) == "15c3fd6bd790"  # On every Python.
+    for old, new in [("2", "3"), ("2", "2.0"), ("* y", "+ y"), ("if x", "if not x")]:
+        assert source_digest(source.replace(old, new)) != source_digest(source)
+    assert logic("training.objectives.bpr") == logic(
+        "training.objectives.bpr", "training.objectives.regression"
+    )
+
+
+def test_the_schema_is_the_models():
+    stored = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text())
+    assert stored == Settings.model_json_schema(), "see docs/development.md"
+
+
+def test_the_docs_explain_every_key():
+    def keys(schema):
+        return {key for part in [schema, *schema["$defs"].values()] for key in part["properties"]}
+
+    words = set(
+        re.findall(
+            r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/settings.md").read_text()))
+        )
+    )
+    assert keys(Settings.model_json_schema()) - words == {"pathvars"}
+
+
+def test_the_environments_pin_every_dependency_alike():
+    pinned = (ROOT / "envs/requirements.txt").read_text().splitlines()
+    conda = yaml.safe_load((ROOT / "envs/environment.yaml").read_text())["dependencies"][-1]["pip"]
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert set(conda) <= set(pinned)
+    assert [line.split("==")[0] for line in conda] == [line.split(">=")[0] for line in needed]

@@ -1,0 +1,346 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+from helpers import CPU, engine_for, same_bits, toy_run, train, write_timm_model
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from torchvision.transforms import functional as tv
+
+from learnorder.core import files, plugins
+from learnorder.data.binning import to_bins
+from learnorder.errors import UserError
+from learnorder.orders.file import write_order
+from learnorder.settings.machine import Machine
+from learnorder.settings.spec import Augmentation, Network, Objective, Recipe, Subset
+from learnorder.studies.cscore.paper import CSCORE
+from learnorder.training import examples, hardware, jobs, model, schedule
+from learnorder.training.feed import MEAN, STD, TensorFeed, draw
+from learnorder.training.loop import Learner
+from learnorder.training.run import Training
+
+PAPERS = Augmentation(pad=4, flip=True, rotate=15)
+IMAGES = np.random.default_rng(0).integers(1, 256, (64, 32, 32, 3), dtype=np.uint8)
+
+
+def objective(name, targets=None, **options):
+    return plugins.load("objectives", name).build(Objective(name=name, **options), targets, 0)
+
+
+def fed(augmentation, rows, visits=0, seed=0, size=64):
+    feed, rows = TensorFeed(IMAGES, augmentation, CPU), np.asarray(rows)
+    batches = schedule.batches(len(rows), size)
+    return torch.cat(list(feed.augmented(rows, np.full(len(rows), visits), seed, batches)))
+
+
+@pytest.mark.parametrize("logarithmic", [False, True])
+@given(st.lists(st.tuples(st.floats(-5, 5), st.sampled_from([0, 0.3, 1])), min_size=2, max_size=12))
+def test_the_pair_loss_is_that_of_a_double_loop(logarithmic, batch):
+    total = pairs = 0
+    for i, first in enumerate(batch):
+        for second in batch[:i]:
+            (lower, low), (higher, high) = sorted([first, second], key=lambda example: example[1])
+            ordered = 1 / (1 + np.exp(lower - higher))
+            total += (low < high) * (-np.log(ordered) if logarithmic else 1 - ordered)
+            pairs += 1
+    outputs, targets = torch.tensor(batch, dtype=torch.float64).T
+    loss = objective("bpr", logarithmic=logarithmic)(outputs[:, None], targets)
+    assert loss.item() == pytest.approx(total / pairs, abs=1e-9)
+
+
+def test_tied_pairs_give_no_gradient():
+    outputs = torch.tensor([[0.1], [2.0], [-1.0]], requires_grad=True)
+    objective("bpr")(outputs, torch.ones(3)).backward()
+    assert not outputs.grad.any()
+
+
+def test_bins_have_equal_width_and_the_last_holds_one():
+    scores = np.array([0, 0.19, 0.2, 0.6, 0.99, 1])
+    assert to_bins(scores, 5).tolist() == [0, 0, 1, 3, 4, 4]
+    assert to_bins(np.arange(40) / 40, 40).tolist() == list(range(40))
+    certain = 50 * torch.eye(5)[[0, 0, 1, 3, 4, 4]]
+    assert objective("bins", scores, bins=5)(certain, torch.tensor(scores)) < 1e-6
+
+
+def test_class_weights_make_bins_count_equally():
+    scores, outputs = np.array([0.1, 0.1, 0.1, 0.9]), torch.tensor([[1.0, 0]] * 4)
+    loss = objective("bins", scores, bins=2, class_weights=True)(outputs, torch.tensor(scores))
+    assert loss.item() == pytest.approx(-outputs[0].log_softmax(0).mean().item())
+
+
+def test_a_sigmoid_head_squashes_the_score():
+    loss = objective("regression", sigmoid=True)(torch.zeros(2, 1), torch.tensor([0.5, 1]))
+    assert loss.item() == pytest.approx(0.125)
+
+
+@pytest.mark.parametrize(
+    ("step", "rate"),
+    [
+        *[(0, 1e-3 / 157), (156, 1e-3), (60 * 157 - 1, 1e-3), (60 * 157, 2e-4)],
+        *[(120 * 157 - 1, 2e-4), (120 * 157, 4e-5), (160 * 157, 8e-6), (200 * 157 - 1, 8e-6)],
+    ],
+)
+def test_the_papers_schedule_at_its_milestones(step, rate):
+    assert schedule.rate(Recipe(**CSCORE["recipe"]), step, 157) == pytest.approx(rate)
+
+
+@pytest.mark.parametrize("name", ["linear", "cosine"])
+def test_decaying_schedules_are_torchs(name):
+    optimiser = torch.optim.SGD([torch.zeros(1)], 0.1)
+    schedulers = torch.optim.lr_scheduler
+    theirs = (
+        schedulers.LinearLR(optimiser, 1, 0, 20)
+        if name == "linear"
+        else schedulers.CosineAnnealingLR(optimiser, 20)
+    )
+    recipe = Recipe(optimizer="sgd", lr=0.1, batch_size=2, epochs=2, schedule=name)
+    for step in range(20):
+        assert schedule.rate(recipe, step, 10) == pytest.approx(theirs.get_last_lr()[0])
+        optimiser.step()
+        theirs.step()
+
+
+@given(st.integers(2, 300), st.integers(2, 40))
+def test_batches_hold_every_example_once(count, size):
+    batches = [range(count)[batch] for batch in schedule.batches(count, size)]
+    assert [row for batch in batches for row in batch] == list(range(count))
+    assert all(len(batch) == size for batch in batches[:-1])
+    assert 2 <= len(batches[-1]) <= size + 1
+
+
+@pytest.mark.parametrize(
+    ("augmentation", "tolerance"), [(PAPERS, 1e-3), (Augmentation(pad=4, flip=True), 0)]
+)
+def test_batch_augmentation_is_torchvisions(augmentation, tolerance):
+    """Only a source that lies halfway between two pixels may be rounded the other way."""
+    rows, expected = np.arange(64), []
+    for image, (x, y, flip, angle) in zip(
+        IMAGES, draw(augmentation, 0, rows, 0 * rows), strict=True
+    ):
+        cropped = tv.crop(tv.pad(Image.fromarray(image), 4), int(y) + 4, int(x) + 4, 32, 32)
+        turned = tv.rotate(tv.hflip(cropped) if flip else cropped, float(angle))
+        expected.append(tv.normalize(tv.to_tensor(turned), MEAN, STD))
+    differing = (fed(augmentation, rows) - torch.stack(expected)).abs().amax(1) > 1e-5
+    assert differing.float().mean() <= tolerance
+
+
+def test_augmentation_draws_are_uniform_and_independent():
+    rows = np.arange(45_000)
+    first, second = (draw(PAPERS, 0, rows, 0 * rows + visit) for visit in (0, 1))
+    assert np.bincount(first[:, 0].astype(int) + 4) == pytest.approx([5000] * 9, rel=0.05)
+    assert first[:, 2].mean() == pytest.approx(0.5, abs=0.01)
+    assert np.quantile(first[:, 3], [0, 0.25, 1]) == pytest.approx([-15, -7.5, 15], abs=0.2)
+    together = np.corrcoef(np.hstack([first, second, np.roll(first, 1, 0)]).T)
+    assert np.abs(together - np.eye(12)).max() < 0.02
+
+
+@given(st.permutations(range(20)), st.integers(2, 20))
+def test_an_examples_augmentation_ignores_its_position_and_batch(order, size):
+    assert torch.equal(fed(PAPERS, order, size=size), fed(PAPERS, range(20))[order])
+
+
+def test_augmentation_changes_with_the_seed_and_the_epoch():
+    base = fed(PAPERS, range(8))
+    assert not torch.equal(base, fed(PAPERS, range(8), visits=1))
+    assert not torch.equal(base, fed(PAPERS, range(8), seed=1))
+
+
+def compare_with_plain_step(engine, network="resnet18"):
+    """Relative differences in loss and in the update, from the plain float32 loop."""
+    ours = model.build(Network(name=network), 32, 10, 0, None)
+    plain, rows, labels = copy.deepcopy(ours), np.arange(16), np.arange(64) % 10
+    start = torch.nn.utils.parameters_to_vector(ours.parameters()).detach()
+    optimiser = torch.optim.SGD(plain.parameters(), 0.1, 0.9, weight_decay=5e-4)
+    loss = torch.nn.functional.cross_entropy(
+        plain(fed(PAPERS, rows).contiguous()), torch.tensor(labels[rows])
+    )
+    loss.backward()
+    optimiser.step()
+    recipe = Recipe(
+        optimizer="sgd", lr=0.1, momentum=0.9, weight_decay=5e-4, batch_size=16, epochs=1
+    )
+    feed = TensorFeed(IMAGES, PAPERS, engine.device)
+    learner = Learner(ours, torch.nn.CrossEntropyLoss(), recipe, feed, 16, engine)
+    list(learner.learn(rows, 0 * rows, labels, 0))
+
+    def flat(network, part):
+        return torch.cat([part(p).detach().cpu().flatten() for p in network.parameters()])
+
+    gradients = [flat(network, lambda p: p.grad) for network in (ours, plain)]
+    moves = [flat(network, lambda p: p) - start for network in (ours, plain)]
+    errors = [((a - b).norm() / b.norm()).item() for a, b in (gradients, moves)]
+    return abs(learner.losses[0].item() / loss.item() - 1), max(errors)
+
+
+@pytest.mark.parametrize(
+    ("precision", "loss", "gradient"), [("float32", 1e-5, 0.01), ("bfloat16", 5e-3, 0.4)]
+)
+def test_one_step_agrees_with_the_plain_float32_loop(precision, loss, gradient):
+    errors = compare_with_plain_step(engine_for(precision))
+    print(precision, errors)
+    assert errors[0] < loss
+    assert errors[1] < gradient
+
+
+@pytest.mark.skipif(not hardware.can_compile(CPU), reason="needs a C++ compiler")
+def test_a_compiled_step_agrees_too():
+    loss, gradient = compare_with_plain_step(engine_for("float32", compile=True), "narrow_resnet")
+    assert loss < 1e-5
+    assert gradient < 0.01
+
+
+def test_only_long_runs_compile_and_only_with_a_compiler(monkeypatch):
+    monkeypatch.setenv("CXX", "sh")
+    assert [engine_for().compiles(operations) for operations in (1e12, 1e16)] == [False, True]
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    assert not engine_for().compiles(1e16)
+    with pytest.raises(UserError, match="compiler"):
+        engine_for(compile=True).compiles(1)
+
+
+@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_bfloat16_is_chosen_only_where_it_is_native(monkeypatch, native, dtype):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
+    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
+    assert engine_for().dtype == dtype
+    assert engine_for("float32").dtype == torch.float32
+
+
+@pytest.mark.parametrize(
+    ("name", "side", "outputs", "parameters"),
+    [
+        ("resnet18", 32, 10, 11_173_962),
+        ("resnet18", 224, 1000, 11_689_512),
+        ("densenet121", 32, 1000, 7_978_856 - 64 * 3 * 40),
+        ("densenet121", 224, 1000, 7_978_856),
+        ("inception", 32, 1000, 6_624_904 - 64 * 3 * 40),
+        ("inception", 224, 1000, 6_624_904),
+    ],
+)
+def test_full_size_networks_have_their_published_size_and_take_real_steps(
+    name, side, outputs, parameters
+):
+    network = model.build(Network(name=name), side, outputs, 0, None)
+    assert sum(p.numel() for p in network.parameters()) == parameters
+    images = np.random.default_rng(0).integers(256, size=(2, side, side, 3), dtype=np.uint8)
+    recipe = Recipe(optimizer="sgd", lr=0.002, batch_size=2, epochs=3)
+    learner = Learner(
+        network,
+        torch.nn.CrossEntropyLoss(),
+        recipe,
+        TensorFeed(images, Augmentation(), CPU),
+        2,
+        engine_for(),
+    )
+    for _ in range(3):
+        list(learner.learn(np.arange(2), np.zeros(2, int), np.arange(2), 0))
+    assert learner.losses[2] < learner.losses[1] < learner.losses[0]
+
+
+def test_pretrained_weights_fill_all_but_the_cifar_stem(tmp_path):
+    from safetensors.torch import load_file
+
+    folder = write_timm_model(tmp_path / "model", "resnet18")
+    stored = load_file(folder / "model.safetensors")
+    for side in (32, 224):
+        weights = model.build(Network(name="resnet18"), side, 1, 0, str(folder)).body.state_dict()
+        assert torch.equal(weights["layer4.1.conv2.weight"], stored["layer4.1.conv2.weight"])
+        assert torch.equal(weights["conv1.weight"], stored["conv1.weight"]) == (side == 224)
+
+
+def test_a_run_learns_and_repeats_its_bits(tmp_path):
+    run = toy_run(tmp_path, recipe={"epochs": 8}, augmentation={"flip": True})
+    first = train(run, tmp_path / "a.npz")
+    assert (first["final/test/rank"] == 1).mean() > 0.9
+    torch.manual_seed(99)
+    assert same_bits(first, train(run, tmp_path / "b.npz"))
+    assert not same_bits(first, train(run.model_copy(update={"seed": 1}), tmp_path / "c.npz"))
+
+
+def test_curves_and_controls_leave_training_alone(tmp_path):
+    plain = train(toy_run(tmp_path), tmp_path / "a.npz")
+    watched = train(
+        toy_run(tmp_path, curves={"every": 2, "rows": 10}, refresh_norm_rows=40), tmp_path / "b.npz"
+    )
+    assert same_bits(plain, {key: watched[key] for key in plain})
+    assert files.load_record(tmp_path / "b.npz")["curve_epochs"] == [2, 3]
+    assert not np.array_equal(watched["refreshed/test/margin"], watched["final/test/margin"])
+
+
+def test_folds_differ_in_order_and_in_nothing_else(tmp_path):
+    seen = []
+    for fold in range(2):
+        write_order(tmp_path / "fold.npz", order := np.random.default_rng(fold).permutation(96))
+        training = Training(
+            toy_run(tmp_path, order=tmp_path / "fold.npz", recipe={"epochs": 1}), engine_for()
+        )
+        initial, inputs = copy.deepcopy(training.learner.model.state_dict()), []
+        training.learner.model.register_forward_pre_hook(
+            lambda _, x, kept=inputs: kept.append(x[0])
+        )
+        training.fit(lambda: None)
+        seen.append((initial, torch.cat(inputs), order))
+    (weights, images, order), (other_weights, other_images, other_order) = seen
+    assert all(torch.equal(weights[key], other_weights[key]) for key in weights)
+    assert not torch.equal(images, other_images)
+    assert torch.equal(images[order.argsort()], other_images[other_order.argsort()])
+
+
+def test_no_test_row_reaches_training(tmp_path):
+    files.save(tmp_path / "split.npz", {"train": np.arange(60), "test": np.arange(60, 96)})
+    rows = {"data": tmp_path / "train.npz", "split": tmp_path / "split.npz"}
+    parts = {"train": rows | {"part": "train"}, "tests": {"test": rows | {"part": "test"}}}
+    run, weights = toy_run(tmp_path, curves={"every": 1, "rows": 9}, **parts), []
+    for spoiled in (False, True):
+        training = Training(run, engine_for(checkpoint_minutes=1 + spoiled))
+        if spoiled:
+            training.learner.feed.images[60:] = 255
+            training.train.targets[60:] = 0
+        training.fit(lambda: None)
+        weights.append({k: v.numpy() for k, v in training.learner.model.state_dict().items()})
+    assert same_bits(*weights)
+    write_order(tmp_path / "leaky.npz", np.arange(61))
+    with pytest.raises(UserError, match="not training rows"):
+        Training(toy_run(tmp_path, order=tmp_path / "leaky.npz", **parts), engine_for())
+    with pytest.raises(UserError, match="among the training rows"):
+        Training(toy_run(tmp_path, tests=parts["tests"]), engine_for())
+
+
+@given(st.integers(20, 200), st.sampled_from([0.1, 0.3, 0.5, 0.7, 0.8, 0.9]))
+def test_subsets_have_their_ratio_and_hold_every_row_out(count, ratio):
+    models = 2 * int(np.ceil(1 / (1 - ratio) - 1e-9))
+    masks = np.array(
+        [examples.held_out_mask(count, Subset(ratio=ratio, index=i)) for i in range(models)]
+    )
+    assert np.abs((~masks).sum(1) - ratio * count).max() < 1.001
+    assert masks.sum(0).min() >= 2
+
+
+def test_a_repeated_example_gets_a_new_augmentation(tmp_path):
+    write_order(tmp_path / "order.npz", [4, 2, 4, 4, 2])
+    sequencer = examples.Sequencer(toy_run(tmp_path, order=tmp_path / "order.npz"), np.arange(96))
+    assert [sequencer.epoch(e)[1].tolist() for e in (0, 1)] == [[0, 0, 1, 2, 1], [3, 2, 4, 5, 3]]
+
+
+def test_running_out_of_memory_names_the_setting(tmp_path, monkeypatch):
+    def exhausted(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    monkeypatch.setattr(model.Model, "forward", exhausted)
+    run = jobs.Assignment(spec=toy_run(tmp_path), output=tmp_path / "run.npz", code="test")
+    with pytest.raises(UserError, match=r"jobs_per_gpu \(now 2\).*batch_size.*now 20"):
+        jobs.main([run], tmp_path / "receipt.json", Machine(device="cpu", jobs_per_gpu=2))
+    assert not run.output.exists()
+
+
+def test_jobs_spread_over_gpus_before_they_share_one(tmp_path):
+    def slot():
+        return hardware.free_slot(["a", "b"], 2, tmp_path)
+
+    with slot() as first:
+        with slot() as second, slot() as third, slot() as fourth:
+            assert [first, second, third, fourth] == [0, 1, 0, 1]
+        with slot() as again:
+            assert again == 1

@@ -1,0 +1,1 @@
+"""Files, random streams, plug-ins and processes: what every other part builds on."""

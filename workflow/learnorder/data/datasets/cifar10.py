@@ -1,0 +1,16 @@
+"""CIFAR-10 (Krizhevsky, Nair and Hinton, 2009)."""
+
+from learnorder.data.datasets._cifar import Cifar
+
+TITLE = "CIFAR-10"
+ROWS = 50_000
+ARCHIVE = "cifar-10-python.tar.gz", "c58f30108f718f92721af3b95e74349a"
+SCORES = "cifar10-cscores-orig-order.npz", "fb902aa1f18832b245ce899c1808d1ca"
+
+_CIFAR = Cifar(
+    classes=10,
+    folders=("cifar-10-batches-bin", "cifar-10-batches-py"),
+    batches={"train": [f"data_batch_{number}" for number in range(1, 6)], "test": ["test_batch"]},
+    batch_rows={"train": 10_000, "test": 10_000},
+)
+locate, read = _CIFAR.locate, _CIFAR.read

@@ -1,0 +1,16 @@
+"""CIFAR-100 (Krizhevsky, Nair and Hinton, 2009), with its fine labels."""
+
+from learnorder.data.datasets._cifar import Cifar
+
+TITLE = "CIFAR-100"
+ROWS = 50_000
+ARCHIVE = "cifar-100-python.tar.gz", "eb9058c3a382ffc7106e4002c42a8d85"
+SCORES = "cifar100-cscores-orig-order.npz", "b1bfd251d4cd42a0a216d3be520af4cf"
+
+_CIFAR = Cifar(
+    classes=100,
+    folders=("cifar-100-binary", "cifar-100-python"),
+    batches={"train": ["train"], "test": ["test"]},
+    batch_rows={"train": 50_000, "test": 10_000},
+)
+locate, read = _CIFAR.locate, _CIFAR.read

@@ -1,0 +1,12 @@
+"""Digits 0 to 5: the seen task of the demo. It has no test part."""
+
+from pathlib import Path
+
+from learnorder.data.datasets.digits import classes
+from learnorder.data.images import Images
+
+TITLE = "digits 0–5"
+
+
+def read(part: str, sources: list[Path]) -> Images:
+    return classes(0, 5)

@@ -1,0 +1,12 @@
+"""Digits 6 to 9: the unseen task of the demo. It has no test part."""
+
+from pathlib import Path
+
+from learnorder.data.datasets.digits import classes
+from learnorder.data.images import Images
+
+TITLE = "digits 6–9"
+
+
+def read(part: str, sources: list[Path]) -> Images:
+    return classes(6, 9)

@@ -1,0 +1,1 @@
+"""Listing ImageNet's photographs, and packing them into shards."""

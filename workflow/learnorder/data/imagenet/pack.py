@@ -1,0 +1,67 @@
+"""Pack a share of the photographs into one shard: an uncompressed `.npz` of JPEG bytes."""
+
+import hashlib
+import io
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from learnorder.core import files
+from learnorder.core.progress import Progress
+from learnorder.errors import UserError
+
+
+def encode(content: bytes, short_side: int | None, quality: int) -> bytes:
+    """An RGB JPEG whose short side is at most `short_side`; the same bytes if it is one already."""
+    with Image.open(io.BytesIO(content)) as image:
+        shrink = min(short_side / min(image.size), 1) if short_side else 1
+        size = round(image.width * shrink), round(image.height * shrink)
+        if shrink == 1 and (image.format, image.mode) == ("JPEG", "RGB"):
+            image.load()  # A truncated file must fail now, not in a training job.
+            return content
+        image.draft("RGB", size)
+        converted = image.convert("RGB").resize(size, Image.Resampling.BICUBIC)
+    encoded = io.BytesIO()
+    # What is not shrunk is only converted, and should lose as little as JPEG allows.
+    options = {"quality": quality} if shrink < 1 else {"quality": 100, "subsampling": 0}
+    converted.save(encoded, "JPEG", **options)
+    return encoded.getvalue()
+
+
+def main(
+    root: Path,
+    index: Path,
+    shard: int,
+    shards: int,
+    quality: int,
+    output: Path,
+    short_side: int | None = None,
+) -> None:
+    names = np.array_split(files.load(index, "names"), shards)[shard]
+    progress, sha, sizes = Progress(output.parent.name, len(names), "image"), hashlib.sha256(), []
+    with (
+        files.atomic(output) as scratch,
+        scratch.open("wb") as raw,
+        zipfile.ZipFile(raw, "w") as archive,
+    ):
+        with archive.open("jpegs", "w", force_zip64=True) as member:
+            start = raw.tell()
+            for name in names:
+                jpeg = _read(root / name.decode(), short_side, quality)
+                sha.update(jpeg)
+                sizes.append(member.write(jpeg))
+                progress.update(len(sizes))
+        with archive.open("offsets.npy", "w") as member:
+            np.save(member, np.cumsum([start, *sizes]))
+        with archive.open("record.npy", "w") as member:
+            np.save(member, files.encode_record({"fingerprint": sha.hexdigest()}))
+
+
+def _read(path: Path, short_side: int | None, quality: int) -> bytes:
+    try:
+        return encode(path.read_bytes(), short_side, quality)
+    except (OSError, Image.DecompressionBombError) as error:
+        reason = "it is no image" if isinstance(error, Image.UnidentifiedImageError) else error
+        raise UserError(f"{path} cannot be read: {reason}. Replace or remove it.") from None

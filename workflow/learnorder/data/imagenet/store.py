@@ -1,0 +1,46 @@
+"""The packed store: a table of where each photograph lies in the shards, and its reader."""
+
+import os
+import weakref
+from pathlib import Path
+
+import numpy as np
+
+from learnorder.core import files
+from learnorder.errors import UserError
+
+
+class Store:
+    """Reads any image with one system call. It maps nothing, so its memory does not grow."""
+
+    def __init__(self, path: Path) -> None:
+        self.places = files.load(path, "places")
+        self.paths = [path.parent / shard for shard in files.load_record(path)["shards"]]
+        if missing := [shard for shard in self.paths if not shard.exists()]:
+            raise UserError(f"{missing[0]} is missing. Delete {path} to have it packed again.")
+        self.shards = [os.open(shard, os.O_RDONLY) for shard in self.paths]
+        for descriptor in self.shards:
+            weakref.finalize(self, os.close, descriptor)
+
+    def jpeg(self, row: int) -> bytes:
+        shard, start, size = self.places[row].tolist()
+        content = os.pread(self.shards[shard], size, start)
+        if len(content) != size:
+            raise UserError(f"{self.paths[shard]} is truncated. Delete it to have it packed again.")
+        return content
+
+
+def main(index: Path, shards: list[Path], output: Path) -> None:
+    offsets = [files.load(shard, "offsets") for shard in shards]
+    places = [
+        np.column_stack([np.full(len(edges) - 1, number), edges[:-1], np.diff(edges)])
+        for number, edges in enumerate(offsets)
+    ]
+    arrays = files.load_all(index) | {"places": np.concatenate(places)}
+    contents = [files.load_record(shard)["fingerprint"] for shard in shards]
+    record = {
+        "classes": files.load_record(index)["classes"],
+        "fingerprint": files.digest([files.fingerprint(arrays["labels"]), contents]),
+        "shards": [os.path.relpath(shard, output.parent) for shard in shards],
+    }
+    files.save(output, arrays, record, compress=True)

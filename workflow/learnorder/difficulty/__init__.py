@@ -1,0 +1,1 @@
+"""Every difficulty score, once: the studies measure the code that users get."""

@@ -1,0 +1,48 @@
+"""The steps behind the scores, which the studies and a user's own images share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from learnorder.difficulty.subsets import models_per_round
+from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.shared import CLASSES, run_fields
+from learnorder.planning.steps import Step
+from learnorder.settings.fields import Training
+
+
+def held_out_runs(
+    data: Catalogue,
+    training: Training,
+    rows: Mapping[str, Any],
+    ratio: float,
+    models: int,
+    grouped: bool = False,
+) -> list[Step]:
+    """Classifiers on random subsets of `rows`, each of which predicts the rows that it left out.
+
+    If the rows are `grouped`, a step of their own draws the subsets, and keeps each group whole.
+    """
+    runs = []
+    for index in range(models):
+        study, name = "subsets", f"{rows['data'].name}-ratio{ratio:g}-model{index}"
+        subset: dict[str, Any] = {"train": rows, "subset": {"ratio": ratio, "index": index}}
+        if grouped:
+            repeat, model = divmod(index, models_per_round(ratio))
+            name = f"ratio{ratio:g}-round{repeat}"
+            split = data.plan.step(
+                "difficulty.subsets", "data/splits", name, **rows, ratio=ratio, repeat=repeat
+            )
+            parts = {"data": rows["data"], "split": split}
+            study, name = "own", f"{name}-model{model}"
+            subset = {
+                "train": parts | {"part": f"train{model}"},
+                "tests": {"held_out": parts | {"part": f"held_out{model}"}},
+            }
+        fields = subset | run_fields(data, training)
+        runs.append(data.plan.run(study, name, seed=index, objective=CLASSES, **fields))
+    return runs
+
+
+def support(catalogue: Catalogue, name: str, **arguments: Any) -> Step:
+    """How strongly the other examples support each label, given `data` and its `features`."""
+    return catalogue.plan.step("difficulty.support", "data/own_judgements", name, **arguments)

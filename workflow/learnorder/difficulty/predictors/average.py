@@ -1,0 +1,19 @@
+"""The mean rank under other predictors. Nothing is fitted."""
+
+import numpy as np
+
+from learnorder.difficulty.evidence import Evidence
+
+USES = {"parts"}
+OPTIONS = ("of",)
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """Centred ranks down each column. Unlike raw values, they mean the same in any data set."""
+    from scipy.stats import rankdata
+
+    return rankdata(values, axis=0) / (len(values) + 1) - 0.5
+
+
+def predict(evidence: Evidence) -> np.ndarray:
+    return ranks(evidence.parts).mean(1)

@@ -1,0 +1,22 @@
+"""The label's lead over the next best class, under a linear discriminant on frozen features."""
+
+import numpy as np
+
+from learnorder.difficulty.discriminant import Discriminant
+from learnorder.difficulty.evidence import Evidence
+
+USES = {"features"}
+OPTIONS = ("space",)
+SHRINKAGE = 0.1
+
+
+def predict(evidence: Evidence) -> np.ndarray:
+    features = evidence.features - evidence.features.mean(0)
+    features /= np.linalg.norm(features, axis=1, keepdims=True) + 1e-12
+    classes, labels = np.unique(evidence.labels, return_inverse=True)
+    model = Discriminant(features, labels, len(classes), SHRINKAGE)
+    # Log-likelihoods, under the covariance that the shrunk scatter stands for.
+    fits = model.fitted_distances(features @ model.whiten) * -len(labels) / (1 - SHRINKAGE) / 2
+    own = fits[np.arange(len(labels)), labels]
+    fits[np.arange(len(labels)), labels] = -np.inf
+    return own - fits.max(1)

@@ -1,0 +1,12 @@
+"""The true class's lead over the next best, in short trainings that left the example out."""
+
+import numpy as np
+
+from learnorder.difficulty.evidence import Evidence
+
+USES = {"margins"}
+OPTIONS = ()
+
+
+def predict(evidence: Evidence) -> np.ndarray:
+    return np.nanmean(evidence.margins, axis=0)

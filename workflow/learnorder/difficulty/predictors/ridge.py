@@ -1,0 +1,19 @@
+"""Ridge regression from frozen features to the score. It never sees a label."""
+
+import numpy as np
+
+from learnorder.difficulty.evidence import Evidence
+
+USES = {"features", "source"}
+OPTIONS = ("space",)
+
+
+def predict(evidence: Evidence) -> np.ndarray:
+    from sklearn.linear_model import RidgeCV
+
+    source = evidence.source
+    assert source
+    known = source.evidence.features[source.rows]
+    scale = known.std()
+    model = RidgeCV(np.logspace(0, 6, 7)).fit(known / scale, source.scores)
+    return model.predict(evidence.features / scale)

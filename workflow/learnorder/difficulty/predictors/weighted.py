@@ -1,0 +1,18 @@
+"""A sum of other predictors' ranks, with non-negative weights fitted on the source task."""
+
+import numpy as np
+
+from learnorder.difficulty.evidence import Evidence
+from learnorder.difficulty.predictors.average import ranks
+
+USES = {"parts", "source"}
+OPTIONS = ("of",)
+
+
+def predict(evidence: Evidence) -> np.ndarray:
+    from scipy.optimize import nnls
+
+    source = evidence.source
+    assert source
+    weights, _ = nnls(ranks(source.evidence.parts)[source.rows], ranks(source.scores))
+    return ranks(evidence.parts) @ weights

@@ -1,0 +1,27 @@
+"""Random subsets that between them hold out every image. Exact duplicates stay together."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from learnorder.core import files
+from learnorder.settings.spec import Subset
+from learnorder.training.examples import held_out_mask
+
+
+def models_per_round(ratio: float) -> int:
+    return math.ceil(1 / (1 - ratio) - 1e-9)
+
+
+def main(data: Path, ratio: float, repeat: int, output: Path) -> None:
+    groups, count, parts = files.load(data, "groups"), models_per_round(ratio), {}
+    distinct = int(groups.max()) + 1
+    # Where few images are covered by fewer subsets, a round starts again from its first.
+    windows = math.ceil(distinct / held_out_mask(distinct, Subset(ratio=ratio, index=0)).sum())
+    for model in range(count):
+        subset = Subset(ratio=ratio, index=repeat * windows + model % windows)
+        held_out = held_out_mask(distinct, subset)[groups]
+        parts[f"train{model}"] = np.flatnonzero(~held_out)
+        parts[f"held_out{model}"] = np.flatnonzero(held_out)
+    files.save(output, parts, compress=True)

@@ -1,1 +1,0 @@
-"""The experiments beyond the papers."""

@@ -1,0 +1,1 @@
+"""Frozen features of images, and their nearest neighbours."""

@@ -1,0 +1,63 @@
+"""Describe each image by a frozen, pretrained model or, with no model, by its pixels."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from learnorder.core import files
+from learnorder.core.progress import Progress
+from learnorder.settings.machine import Machine
+from learnorder.settings.spec import Augmentation, Precision
+from learnorder.training import hardware, schedule
+from learnorder.training.engine import Engine, start_engine
+from learnorder.training.feed import open_feed
+from learnorder.training.pretrained import load_model, revision
+
+
+class Extractor:
+    """Maps normalised images of any size to one vector each."""
+
+    def __init__(self, model: str | None, size: int, engine: Engine) -> None:
+        self.size, self.dtype = size, engine.dtype
+        self.network = load_model(model, size) if model else None
+        if self.network:
+            self.network.to(engine.device, self.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @torch.inference_mode()
+    def __call__(self, images: Tensor) -> np.ndarray:
+        shrinks = images.shape[-1] > self.size
+        output = nn.functional.interpolate(images, self.size, mode="bicubic", antialias=shrinks)
+        if self.network:
+            output = self.network(output.to(self.dtype, memory_format=torch.channels_last))
+            output = getattr(output, "pooler_output", output)
+        return output.flatten(1).half().cpu().numpy()
+
+
+def main(
+    data: Path,
+    size: int,
+    output: Path,
+    machine: Machine,
+    model: str | None = None,
+    precision: Precision = "auto",
+) -> None:
+    rows = np.arange(len(files.load(data, "labels")))
+    photographs = "shards" in files.load_record(data)
+    with hardware.claimed(machine) as device:
+        engine = start_engine(device, machine, precision, True)
+        extract = Extractor(model, size, engine)
+        feed = open_feed(data, Augmentation(crop=max(size, 32) if photographs else None), engine)
+        progress, parts = Progress(output.parent.name, len(rows), "image"), []
+        batches = schedule.batches(len(rows), 64 if device.type == "cpu" else 512)
+        for batch, images in zip(batches, feed.plain(rows, batches), strict=True):
+            parts.append(extract(images))
+            progress.update(batch.stop)
+    seconds = time.monotonic() - progress.started
+    files.save(
+        output,
+        {"features": np.concatenate(parts)},
+        {"seconds": seconds, "revision": model and revision(model)},
+    )

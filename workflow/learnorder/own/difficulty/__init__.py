@@ -1,0 +1,1 @@
+"""Which of a user's images are hard, mislabelled or copies?"""

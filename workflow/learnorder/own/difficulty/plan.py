@@ -1,0 +1,48 @@
+"""The steps of `difficulty`. `plan` gives what its tables and its page read."""
+
+from typing import Any
+
+from learnorder.difficulty.plan import held_out_runs, support
+from learnorder.difficulty.subsets import models_per_round
+from learnorder.own.ingest.plan import Input
+
+MODEL_SIZES = 84, 224  # What `auto` stands for: with thumbnails, and with photographs.
+
+
+def plan(own: Input) -> dict[str, Any]:
+    study, effort = own.settings.difficulty, own.settings.effort
+    images, model = own.images(study.training_size), own.data.pretrained(study.model)
+    size = own.size(study.image_size, MODEL_SIZES)
+    precision = own.settings.arithmetic["precision"]
+    features = own.plan.step(
+        "own.difficulty.features",
+        "data/own_features",
+        "own",
+        listing=own.source,
+        data=images,
+        model=model,
+        size=size,
+        cache=own.cache("own.features", "own.difficulty.features", model.content, size, precision),
+        precision=precision,
+    )
+    supported = support(own.data, "own", data=images, features=features)
+    ratios = {"quick": [], "standard": [0.5], "full": study.ratios}[effort]
+    rounds = study.repeats if effort == "full" else study.rounds
+    runs, per_job = [], study.models_per_job if effort == "full" else 1
+    for ratio in ratios:
+        models = rounds * models_per_round(ratio)
+        runs.append(held_out_runs(own.data, study, {"data": images}, ratio, models, grouped=True))
+        receipt = "own/held_out/ratio{ratio}/part{part}"
+        own.plan.train(receipt, runs[-1], f"ratio{ratio:g}", per_job, ratio=f"{ratio:g}")
+    scores = own.plan.step(
+        "own.difficulty.scores",
+        "data/own_scores",
+        effort,
+        effort=effort,
+        support=supported,
+        runs=runs,
+    )
+    about = {"effort": effort, "model": study.model, "image_size": size}
+    about |= {"network": study.network.name, "trainings": sum(map(len, runs))}
+    inputs = {"listing": own.file, "data": images, "features": features}
+    return inputs | {"scores": scores, "about": about}

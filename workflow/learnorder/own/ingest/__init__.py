@@ -1,0 +1,1 @@
+"""From a user's data set, as it lies, to prepared images."""

@@ -1,0 +1,47 @@
+"""The steps that both analyses start from. No stored step has a user's name in its path."""
+
+from typing import Any
+
+from learnorder.core.files import RESULTS, digest
+from learnorder.own.ingest.listing import survey
+from learnorder.own.ingest.result_folder import check_outside
+from learnorder.planning import lock
+from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.steps import Source, Step
+
+CACHES = RESULTS / "data" / "shelves"
+# What `auto` stands for: with thumbnails, and with photographs.
+TRAINING_SIZES = 32, 64
+
+
+class Input:
+    """What `images=` names."""
+
+    def __init__(self, data: Catalogue) -> None:
+        assert data.settings.images
+        self.data, self.plan, self.settings = data, data.plan, data.settings
+        check_outside(data.settings.images, RESULTS)
+        self.listing = survey(data.settings.images, RESULTS / "data" / "memo")
+        self.file = self.listing.store(RESULTS / "data" / "listings")
+        self.source = Source(self.file, self.listing.content())
+        self.photographs = not self.listing.has_thumbnails()
+
+    def size(self, setting: int | str, defaults: tuple[int, int]) -> int:
+        return setting if isinstance(setting, int) else defaults[self.photographs]
+
+    def cache(self, name: str, stage: str, *determinants: Any) -> Source:
+        """A cache saves time and changes no result, so it is no part of an identity."""
+        key = digest([lock.code(stage), *filter(None, determinants)])
+        return Source(CACHES / f"{name}-{key}", "")
+
+    def images(self, setting: int | str) -> Step:
+        side = self.size(setting, TRAINING_SIZES)
+        cache = self.cache("own.prepare", "own.ingest.prepare", side)
+        return self.plan.step(
+            "own.ingest.prepare",
+            "data/own_images",
+            "own",
+            listing=self.source,
+            side=side,
+            cache=cache,
+        )

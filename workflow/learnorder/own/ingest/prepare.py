@@ -1,0 +1,87 @@
+"""Decode the listed files into one array of small images, for the training loop.
+
+Rows are sorted by their pixels, so no result depends on names, formats or the order of a CSV file.
+Exact duplicates share a number in `groups`.
+"""
+
+import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from learnorder.core import files
+from learnorder.core.progress import Progress
+from learnorder.data.images import Images
+from learnorder.errors import UserError
+from learnorder.own.ingest.cache import ImageCache
+from learnorder.own.ingest.decode import Unreadable, read_rgb, square
+from learnorder.own.ingest.entries import MIN_IMAGES, Entry, check_readable
+from learnorder.own.ingest.listing import Listing, file_digest, read_listing
+
+
+def read_listed(path: Path, digest: str) -> Image.Image:
+    """What is stored under a digest must come from those very bytes."""
+    if not path.is_file() or file_digest(path) != digest:
+        raise UserError(f"{path} changed while the workflow ran. Give the same command again.")
+    return read_rgb(path)
+
+
+def _decode_new(listing: Listing, cache: ImageCache, side: int, threads: int) -> None:
+    places = listing.places()
+    missing = cache.missing(list(places))
+    progress, done = Progress("reading images", len(missing), "image", every=5), 0
+
+    def decode(digest: str) -> tuple[np.ndarray, str, str]:
+        try:
+            image = read_listed(places[digest], digest)
+        except Unreadable as fault:
+            return np.zeros((side, side, 3), np.uint8), "", str(fault)
+        pixels = hashlib.sha256(str(image.size).encode() + image.tobytes())
+        return square(image, side), pixels.hexdigest()[:32], ""
+
+    def compute(digests: list[str]) -> files.Arrays:
+        nonlocal done
+        rows = []
+        for row in pool.map(decode, digests):
+            rows.append(row)
+            progress.update(done := done + 1)
+        images, pixels, faults = zip(*rows, strict=True)
+        texts = {"pixels": np.array(pixels, "U32"), "faults": np.array(faults, "U120")}
+        return {"images": np.stack(images), **texts}
+
+    with ThreadPoolExecutor(threads) as pool:
+        cache.add(missing, compute)
+
+
+def with_faults(listing: Listing, faults: dict[str, str]) -> list[Entry]:
+    """The entries, with what only decoding could find."""
+    return [
+        e._replace(fault=faults[e.digest]) if e.digest in faults else e for e in listing.entries
+    ]
+
+
+def main(listing: Path, side: int, cache: Path, output: Path) -> None:
+    listed, decoded = read_listing(listing), ImageCache(cache)
+    _decode_new(listed, decoded, side, int(os.getenv("OMP_NUM_THREADS", "1")))
+    digests = list(listed.places())
+    pixels, faults = (
+        dict(zip(digests, decoded.gather(digests, name).tolist(), strict=True))
+        for name in ("pixels", "faults")
+    )
+    faults = {digest: fault for digest, fault in faults.items() if fault}
+    entries = with_faults(listed, faults)
+    check_readable(entries)
+    rows = sorted((pixels[e.digest], e.label, e.split, e.digest) for e in entries if not e.fault)
+    contents, labels, splits, sources = map(list, zip(*rows, strict=True))
+    distinct, groups = np.unique(contents, return_inverse=True)
+    if len(distinct) < MIN_IMAGES:
+        raise UserError(f"{MIN_IMAGES} distinct images are needed, and there are {len(distinct)}.")
+    codes = {name: code for code, name in enumerate(dict.fromkeys(labels))}
+    images = Images(decoded.gather(sources, "images"), np.array([codes[name] for name in labels]))
+    arrays = {"images": images.pixels, "labels": images.labels, "groups": groups}
+    texts = {"contents": contents, "splits": splits, "sources": sources}
+    record = {"classes": len(codes), "side": side, "fingerprint": images.fingerprint()}
+    files.save(output, arrays | texts, record | {"names": list(codes), "faults": faults})

@@ -1,0 +1,66 @@
+"""Join the user's files to the rows of the prepared data, and write their names as text."""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from learnorder.core import files
+from learnorder.own.ingest.entries import Entry
+from learnorder.own.ingest.listing import read_listing
+from learnorder.own.ingest.prepare import with_faults
+from learnorder.reporting.text import printable
+
+
+class Joined:
+    """`images` are the readable files in the order of their paths, and `rows` are their rows."""
+
+    def __init__(self, listing: Path, data: Path) -> None:
+        listed, record = read_listing(listing), files.load_record(data)
+        entries = with_faults(listed, record["faults"])
+        self.root, self.names = listed.root, record["names"]
+        self.images = [entry for entry in entries if not entry.fault]
+        self.skipped = [entry for entry in entries if entry.fault]
+        self.labels, self.groups = files.load(data, "labels"), files.load(data, "groups")
+        stored = (files.load(data, key).tolist() for key in ("sources", "labels", "splits"))
+        free = defaultdict(list)
+        for row, (source, label, split) in enumerate(zip(*stored, strict=True)):
+            free[source, self.names[label], split].append(row)
+        self.rows = np.array([free[e.digest, e.label, e.split].pop() for e in self.images])
+        self.positions = self.rows.argsort()
+
+    def entry(self, row: int) -> Entry:
+        return self.images[self.positions[row]]
+
+    def duplicates(self) -> list[list[Entry]]:
+        """Sets of files with the same pixels. Those whose labels differ come first."""
+        sets, sizes = defaultdict(list), np.bincount(self.groups)
+        for entry, group in zip(self.images, self.groups[self.rows], strict=True):
+            if sizes[group] > 1:
+                sets[group].append(entry)
+        return sorted(sets.values(), key=lambda same: not labels_differ(same))
+
+
+def labels_differ(entries: Iterable[Entry]) -> bool:
+    return len({entry.label for entry in entries}) > 1
+
+
+def as_text(cell: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run as a formula."""
+    risky = re.match(r"\s*[=+\-@]|['\t\r]", cell) and not re.fullmatch(r"[+-]\d+(\.\d+)?", cell)
+    return printable(f"'{cell}" if risky else cell)
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A CSV file with users' text in it. A number that is not defined is an empty cell."""
+
+    def cell(value: object) -> object:
+        if isinstance(value, float):
+            return "" if np.isnan(value) else f"{value:.8g}"
+        return as_text(value) if isinstance(value, str) else value
+
+    with files.atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *(map(cell, row) for row in rows)])

@@ -1,0 +1,1 @@
+"""Does order matter on a user's images?"""

@@ -1,0 +1,107 @@
+"""What a reader must know before trusting a result. The console and the pages both say it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from learnorder.core import files
+from learnorder.core.progress import log
+from learnorder.own.ingest.rows import Joined
+from learnorder.reporting.text import brief, printable
+from learnorder.stats.intervals import Interval
+
+FEW_STEPS, FEW_SEEDS, FEW_IMAGES = 50, 4, 100
+NAMED = 5
+
+
+def log_all(notes: list[str]) -> None:
+    for note in notes:
+        log.warning("Warning: %s", printable(note))
+
+
+def _naming(text: str, names: Iterable[str]) -> list[str]:
+    """One note with the first few names, or none."""
+    quoted = [f"'{brief(name)}'" for name in sorted(names)]
+    more = f" and {len(quoted) - NAMED:,} more" if len(quoted) > NAMED else ""
+    return [f"{text}: {', '.join(quoted[:NAMED])}{more}."] if quoted else []
+
+
+def of_labels(joined: Joined) -> list[str]:
+    alike = defaultdict(list)
+    for name in sorted(joined.names):
+        alike[name.strip().casefold()].append(name)
+    notes = [
+        f"The labels '{same[0]}' and '{same[1]}' differ only in letter case or spaces, and "
+        "count as two classes."
+        for same in alike.values()
+        if len(same) > 1
+    ][:10]
+    inner: dict[str, set[str]] = defaultdict(set)
+    for entry in joined.images:
+        parts = entry.path.split("/")
+        inner[entry.label] |= {parts[1]} if len(parts) > 2 and parts[0] == entry.label else set()
+    if len(shared := set.intersection(*inner.values())) > 1:
+        text = "The top folders count as classes, but may be splits, as all hold the same folders"
+        notes += _naming(text, shared)
+    return notes
+
+
+def of_difficulty(joined: Joined, accuracy: float | None) -> list[str]:
+    """`accuracy` is that of the held-out trainings, if there are any."""
+    sizes = np.bincount(np.unique(np.c_[joined.labels, joined.groups], axis=0)[:, 0])
+    notes = of_labels(joined) + _naming(
+        "Classes with a single image, whose label nothing can support",
+        (joined.names[label] for label in np.flatnonzero(sizes == 1)),
+    )
+    if accuracy is None:
+        return notes
+    largest = sizes.max() / sizes.sum()
+    if accuracy <= largest + 2 * np.sqrt(largest * (1 - largest) / sizes.sum()):
+        notes.append(
+            f"The trainings ({accuracy:.1%}) are not clearly better than always naming the largest "
+            f"class ({largest:.1%}), so these scores say little. Use effort=quick."
+        )
+    elif np.median(sizes) < FEW_IMAGES:
+        notes.append(
+            f"The trainings start from scratch, and the median class has only "
+            f"{np.median(sizes):.0f} images. Prefer effort=quick."
+        )
+    return notes
+
+
+def of_orders(
+    joined: Joined, parts: files.Arrays, runs: pd.DataFrame, accuracy: Interval, steps: int
+) -> list[str]:
+    train, test = (joined.labels[parts[name]] for name in ("train", "test"))
+    largest, seeds = 100 * np.mean(test == np.bincount(train).argmax()), runs["seed"].nunique()
+    notes = of_labels(joined)
+    if diverged := runs["acc1"].isna().sum():
+        notes.append(
+            f"{diverged} of {len(runs)} runs diverged, and their seeds are left out of the split "
+            "of the variance. Lower order_effect.recipe.lr."
+        )
+    # A few seeds give a wide interval even where every run has learned.
+    if accuracy.low <= largest and 100 * runs["acc1"].min() <= largest + 1e-3:
+        notes.append(
+            f"The network is not clearly better than always naming the largest class "
+            f"({largest:.1f}%), so these figures say little. Raise order_effect.recipe.epochs."
+        )
+    if seeds < FEW_SEEDS:
+        notes.append(f"With {seeds} seeds, the intervals are wide. Raise order_effect.seeds.")
+    if steps < FEW_STEPS:
+        notes.append(
+            f"Each run takes only {steps} steps. Lower order_effect.recipe.batch_size, or raise "
+            "its epochs, to come closer to a real training."
+        )
+    notes += _naming(
+        "Held-out images that are copies of training images, and are left out",
+        (joined.entry(row).path for row in parts["copies"]),
+    )
+    for absent, text in (
+        (np.setdiff1d(train, test), "Classes with no held-out image, which are trained on only"),
+        (np.setdiff1d(test, train), "Classes with no training image, which are always wrong"),
+    ):
+        notes += _naming(text, (joined.names[label] for label in absent))
+    return notes

@@ -1,6 +1,0 @@
-"""Predictors of C-scores. Each file has `predict(evidence) -> np.ndarray`; a high value is easy.
-
-`evidence` is an `extensions.evidence.Evidence`. `USES` names the parts of it that the predictor
-reads, and only those are computed. `OPTIONS` names the keys that its line in the configuration
-must give; `k` among them is passed to `predict`.
-"""

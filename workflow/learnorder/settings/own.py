@@ -1,0 +1,75 @@
+"""The settings of the analyses of a user's own images."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from learnorder.settings.fields import (
+    Folder,
+    Order,
+    Several,
+    Text,
+    Training,
+    check_crop,
+)
+from learnorder.settings.machine import Resources
+from learnorder.settings.spec import Count, Share, Strict
+
+Effort = Literal["quick", "standard", "full"]
+TrainingSize = Literal["auto"] | Annotated[int, Field(ge=8, le=256)]
+
+
+def folder_name(name: str) -> str:
+    if name in (".", "..") or not name.isprintable() or "/" in name or len(name.encode()) > 200:
+        raise ValueError(f"{name!r} cannot name a folder: give one short line, without a slash")
+    return name
+
+
+class OwnResources(Resources):
+    reading_threads: Count
+
+
+class OwnTraining(Training):
+    @model_validator(mode="after")
+    def _is_on_small_images(self) -> Self:
+        check_crop("your own images", False, self.augmentation)
+        return self
+
+
+class Difficulty(OwnTraining):
+    model: Text
+    image_size: Literal["auto"] | Annotated[int, Field(ge=16, le=1024)]
+    training_size: TrainingSize
+    rounds: Count
+    ratios: Several[Share]
+    repeats: Annotated[int, Field(ge=2)]
+    models_per_job: Count
+
+
+class OrderEffect(OwnTraining):
+    image_size: TrainingSize
+    folds: Annotated[int, Field(ge=2)]
+    seeds: Annotated[int, Field(ge=2)]
+    test_share: Share
+    better_order: Order
+
+    @model_validator(mode="after")
+    def _compares_two_kinds(self) -> Self:
+        if self.better_order == "random":
+            raise ValueError("better_order is compared with 'random', so it must be another")
+        return self
+
+
+class OwnSettings(Strict):
+    images: Folder | None
+    name: Annotated[Text, AfterValidator(folder_name)] | None
+    effort: Effort
+    difficulty: Difficulty
+    order_effect: OrderEffect
+    own_resources: OwnResources
+
+    @model_validator(mode="after")
+    def _images_exist(self) -> Self:
+        if self.images and not (self.images.is_dir() or self.images.is_file()):
+            raise ValueError(f"images: there is no folder or file '{self.images}'")
+        return self

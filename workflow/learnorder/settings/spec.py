@@ -1,0 +1,93 @@
+"""What determines a run.
+
+A default here means "off". Defaults are left out of a run's identity, so never change one.
+"""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from learnorder.core.plugins import known
+
+Count = Annotated[int, Field(ge=1)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Precision = Literal["auto", "float32", "bfloat16", "float16"]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Network(Strict):
+    name: Annotated[str, AfterValidator(partial(known, "networks"))]
+    width: Count | None = None
+
+
+class Objective(Strict):
+    name: Annotated[str, AfterValidator(partial(known, "objectives"))]
+    bins: int | None = None
+    sigmoid: bool = False
+    logarithmic: bool = False
+    class_weights: bool = False
+
+
+class Recipe(Strict):
+    optimizer: Literal["sgd", "adam", "adamw"]
+    lr: Annotated[float, Field(gt=0)]
+    batch_size: Annotated[int, Field(ge=2)]
+    epochs: Count
+    momentum: Annotated[float, Field(ge=0, lt=1)] = 0
+    weight_decay: Annotated[float, Field(ge=0)] = 0
+    schedule: Literal["constant", "steps", "linear", "cosine"] = "constant"
+    warmup_epochs: Annotated[float, Field(ge=0)] = 0
+    milestones: tuple[Count, ...] = ()
+    decay: Annotated[float, Field(gt=0)] = 1
+
+
+class Augmentation(Strict):
+    """`pad` and `rotate` are for small images. `crop` is the side of a photograph's crop."""
+
+    pad: Annotated[int, Field(ge=0)] = 0
+    flip: bool = False
+    rotate: Annotated[float, Field(ge=0, le=180)] = 0
+    crop: Annotated[int, Field(ge=32)] | None = None
+
+
+class Examples(Strict):
+    """Rows of a prepared data set: all, or one part of a split. `targets` replaces the labels."""
+
+    data: Path
+    split: Path | None = None
+    part: str | None = None
+    targets: Path | None = None
+
+
+class Subset(Strict):
+    """Train on the `index`-th random subset of the rows, and predict the others."""
+
+    ratio: Share
+    index: int
+
+
+class Curves(Strict):
+    every: Count
+    rows: Count
+
+
+class Run(Strict):
+    seed: int
+    network: Network
+    objective: Objective
+    recipe: Recipe
+    augmentation: Augmentation
+    train: Examples
+    tests: dict[str, Examples] = Field(default_factory=dict)
+    order: Path | None = None
+    subset: Subset | None = None
+    curves: Curves | None = None
+    pretrained: str | None = None
+    refresh_norm_rows: Count | None = None
+    precision: Precision = "auto"
+    deterministic: bool = True

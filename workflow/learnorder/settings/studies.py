@@ -1,0 +1,161 @@
+"""The settings of each experiment."""
+
+import re
+from functools import partial
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from learnorder.core import plugins
+from learnorder.settings.fields import (
+    BatchSize,
+    Dataset,
+    Name,
+    Order,
+    Rate,
+    Several,
+    Text,
+    Training,
+    check_crop,
+)
+from learnorder.settings.spec import Augmentation, Count, Network, Share, Strict
+
+
+def _has_photographs(dataset: str) -> bool:
+    return bool(plugins.declared("datasets", dataset, "PHOTOGRAPHS"))
+
+
+def _method(name: str) -> str:
+    if not re.fullmatch(r"bpr|regression|bins-([2-9]|[1-9]\d{1,2})", name):
+        raise ValueError(f"'{name}' is not a method. Use bpr, regression, or bins-2 to bins-999.")
+    return name
+
+
+class Split(Strict):
+    test_share: Share
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
+
+
+class CScore(Training):
+    source: Dataset
+    unseen: Dataset
+    scores: Literal["published", "estimated"]
+    methods: Several[Annotated[str, AfterValidator(_method)]]
+    seeds: Count
+    split: Split
+    evaluate_on: Literal["test", "validation"]
+    eval_every: Count
+    curve_rows: Annotated[int, Field(ge=2)]
+    sigmoid: bool
+    class_weights: bool
+    log_bpr: bool
+    pretrained: bool
+    pretrained_model: Text
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        check_crop(self.source, _has_photographs(self.source), self.augmentation)
+        if self.unseen == self.source or _has_photographs(self.unseen):
+            raise ValueError("unseen must be a data set of small images, other than the source")
+        if self.pretrained and self.network.name != "resnet18":
+            raise ValueError("pretrained needs network={name: resnet18}")
+        return self
+
+
+class Estimator(Training):
+    ratios: Several[Share]
+    repeats: Annotated[int, Field(ge=2)]
+    models_per_job: Count
+
+
+class GridModel(Network):
+    batch_sizes: Several[BatchSize]
+
+    @property
+    def network(self) -> Network:
+        return Network(name=self.name, width=self.width)
+
+
+class Ordering(Strict):
+    dataset: Dataset
+    rows: Annotated[int, Field(ge=10)] | None
+    models: Several[GridModel]
+    lrs: Several[Rate]
+    folds: Annotated[int, Field(ge=2)]
+    seeds: Count
+    folds_per_job: Count | None
+    epochs: Count
+    momentum: Annotated[float, Field(ge=0, lt=1)]
+    weight_decay: Annotated[float, Field(ge=0)]
+    augmentation: Augmentation
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        check_crop(self.dataset, _has_photographs(self.dataset), self.augmentation)
+        if len({model.name for model in self.models}) < len(self.models):
+            raise ValueError("each network may appear in models only once")
+        return self
+
+
+class Variants(Strict):
+    seeds: Count
+
+
+class Backbone(Strict):
+    model: Text | None
+    size: Count
+
+
+class HeldOut(Training):
+    models: Annotated[int, Field(ge=2)]
+
+
+class Predictor(Strict):
+    kind: Annotated[str, AfterValidator(partial(plugins.known, "predictors"))]
+    space: Name | None = None
+    k: Annotated[int, Field(ge=1, le=200)] | None = None
+    of: tuple[Name, ...] = ()
+
+
+class Predictors(Strict):
+    backbones: dict[Name, Backbone]
+    held_out: HeldOut
+    resamples: Annotated[int, Field(ge=20)]
+    methods: dict[Name, Predictor | None]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        earlier: list[str] = []
+        for name, method in self.methods.items():
+            if method is None:
+                continue
+            for key in plugins.load("predictors", method.kind).OPTIONS:
+                if not getattr(method, key):
+                    raise ValueError(f"methods.{name} needs a value for '{key}'")
+            if method.space and method.space not in self.backbones:
+                hint = plugins.suggestion(method.space, self.backbones)
+                raise ValueError(f"methods.{name}: '{method.space}' is not a backbone. {hint}")
+            if unknown := [part for part in method.of if part not in earlier]:
+                raise ValueError(
+                    f"methods.{name} combines '{unknown[0]}', which is removed or not above it"
+                )
+            earlier.append(name)
+        return self
+
+
+class Curriculum(Training):
+    predictor: Name
+    noise: Several[Annotated[float, Field(ge=0, lt=1)]]
+    seeds: Count
+    steps: Count
+    first_share: Annotated[float, Field(gt=0, le=1)]
+    growth_share: Annotated[float, Field(gt=0, le=1)]
+
+
+class OrderStudy(Strict):
+    network: Network
+    lr: Rate
+    batch_size: BatchSize
+    candidates: Several[Order]
+    choice_seeds: Count
+    statistics_rows: Annotated[int, Field(ge=2)]

@@ -1,0 +1,109 @@
+"""A verdict on each claim of both papers, from whichever measurements there are."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from learnorder.core import files
+from learnorder.reporting.tables import read_csv, write_table
+from learnorder.studies.claims import cscore, ordering
+from learnorder.studies.claims.verdicts import UNMEASURED, Finding
+
+VARIANTS = {
+    "sigmoid": "A sigmoid head does not help.",
+    "class_weights": "Class weights do not help.",
+    "pretrained": "Pretraining does not help.",
+}
+
+
+class Measurements:
+    def __init__(self, paths: list[Path]) -> None:
+        self.found: dict[str, Any] = {
+            f"{path.parent.name}/{path.name}": (
+                read_csv if path.suffix == ".csv" else files.read_json
+            )(path)
+            for path in paths
+        }
+
+    def apply(self, rule: Callable[..., Finding], *names: str) -> Finding:
+        """Apply a rule to the named files, if they are all there."""
+        present = all(name in self.found for name in names)
+        return rule(*(self.found[name] for name in names)) if present else UNMEASURED
+
+
+def _study(rule: Callable[..., Finding]) -> Callable[..., Finding]:
+    return lambda metrics, about: rule(metrics, list(about["datasets"]), _methods(about))
+
+
+def _methods(about: dict[str, Any]) -> list[str]:
+    return about["settings"]["cscore"]["methods"]
+
+
+def _poorly(metrics: pd.DataFrame, about: dict[str, Any], baselines: pd.DataFrame) -> Finding:
+    source = next(iter(about["datasets"]))
+    return cscore.pixels_predict_poorly(metrics, baselines, source, _methods(about))
+
+
+def _neighbours(predictors: pd.DataFrame, about: dict[str, Any]) -> Finding:
+    listed = about["settings"]["predictors"]["methods"]
+    names = [name for name, method in listed.items() if method and method["kind"] == "neighbours"]
+    return cscore.neighbours_explain(predictors, names, _methods(about))
+
+
+def _matters(metrics: pd.DataFrame, about: dict[str, Any]) -> Finding:
+    grid = about["settings"]["ordering"]
+    sizes = sum(len(model["batch_sizes"]) for model in grid["models"])
+    return ordering.order_matters(metrics, sizes * len(grid["lrs"]))
+
+
+def verdicts(measurements: Measurements) -> pd.DataFrame:
+    apply, paper = measurements.apply, ("cscore/metrics.csv", "cscore/provenance.json")
+    variants, grid = "variants/metrics.csv", "ordering/metrics.csv"
+    findings = {
+        "cscore": {
+            "BPR ranks best.": apply(_study(cscore.bpr_ranks_best), *paper),
+            "Every method does worse on the unseen task.": apply(
+                _study(cscore.worse_on_unseen), *paper
+            ),
+            "Pixels alone predict poorly, judged against the constant and the class mean.": apply(
+                _poorly, *paper, "cscore/baselines.csv"
+            ),
+            **{
+                claim: apply(partial(cscore.does_not_help, variant=variant), variants)
+                for variant, claim in VARIANTS.items()
+            },
+            "The logarithmic BPR loss diverges.": apply(cscore.logarithm_diverges, variants),
+            "Neighbours' labels explain what pixels do not.": apply(
+                _neighbours, "cscore/predictors.csv", "cscore/predictors.json"
+            ),
+        },
+        "ordering": {
+            "Order changes the result, in every setting.": apply(
+                _matters, grid, "ordering/provenance.json"
+            ),
+            "A good order stays good across seeds, rates, batch sizes and networks.": apply(
+                ordering.good_order_stays_good, grid
+            ),
+            "The effect is larger at rate 0.1, and at the larger batch.": apply(
+                ordering.larger_at_high_rate_and_batch, grid
+            ),
+            "Classes missing from batches cause the effect, so balanced batches remove it.": apply(
+                ordering.balance_removes_it, "orders/metrics.csv"
+            ),
+        },
+    }
+    rows = [
+        (study, claim, *found) for study in findings for claim, found in findings[study].items()
+    ]
+    return pd.DataFrame(rows, columns=["study", "claim", "evidence", "verdict"])
+
+
+def main(measurements: list[Path], table: Path) -> None:
+    caption = (
+        f"A verdict on each claim. It speaks only for scale {table.parent.name}. The intervals of "
+        "a claim hold together with 95% confidence."
+    )
+    write_table(table, verdicts(Measurements(measurements)), caption)

@@ -1,0 +1,54 @@
+"""How intervals become a verdict. docs/claims.md states the same rules in words."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from learnorder.stats.intervals import Interval
+
+
+class Finding(NamedTuple):
+    evidence: str
+    verdict: Literal["holds", "fails", "inconclusive"]
+
+
+UNMEASURED = Finding("Not measured at this scale.", "inconclusive")
+
+
+def all_above(what: str, intervals: Mapping[str, Interval], threshold: float) -> Finding:
+    """Holds if every interval lies above the threshold, and fails if any lies below it."""
+    return _decide(what, intervals, threshold, 1)
+
+
+def all_below(what: str, intervals: Mapping[str, Interval], threshold: float) -> Finding:
+    return _decide(what, intervals, threshold, -1)
+
+
+def both(first: Finding, second: Finding) -> Finding:
+    verdicts, evidence = {first.verdict, second.verdict}, f"{first.evidence} {second.evidence}"
+    if "fails" in verdicts:
+        return Finding(evidence, "fails")
+    return Finding(evidence, "holds" if verdicts == {"holds"} else "inconclusive")
+
+
+def _decide(what: str, intervals: Mapping[str, Interval], threshold: float, sign: int) -> Finding:
+    if not intervals:
+        return UNMEASURED
+    # How far each interval's nearer and farther end lie on the side that the claim needs.
+    ends = {name: np.sort(sign * (np.array(i[1:]) - threshold)) for name, i in intervals.items()}
+    met = [name for name, (near, _) in ends.items() if near > 0]
+    refuted = [name for name, (_, far) in ends.items() if far < 0]
+    weakest = min(refuted or ends, key=lambda name: np.nan_to_num(ends[name][0], nan=-np.inf))
+    side, opposite = ("above", "below")[::sign]
+    if len(intervals) <= 4:
+        evidence = "; ".join(f"{name} {interval:.3f}" for name, interval in intervals.items())
+    else:
+        evidence = (
+            f"{len(met)} of {len(ends)} intervals lie {side} and {len(refuted)} {opposite}; "
+            f"the weakest is {weakest} {intervals[weakest]:.3f}"
+        )
+    text = f"{what} (must be {side} {threshold:g}): {evidence}."
+    if refuted:
+        return Finding(text, "fails")
+    return Finding(text, "holds" if len(met) == len(ends) else "inconclusive")

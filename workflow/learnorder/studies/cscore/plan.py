@@ -1,0 +1,122 @@
+"""The cscore study: learn to predict C-scores on one task, and test on it and on another."""
+
+from typing import Any
+
+from learnorder.difficulty.plan import held_out_runs
+from learnorder.difficulty.subsets import models_per_round
+from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.shared import run_fields
+from learnorder.planning.steps import Step
+from learnorder.settings.spec import Objective
+from learnorder.settings.studies import CScore
+from learnorder.studies.cscore.paper import comparable_methods
+from learnorder.studies.experiment import Call, Experiment, Study, about, of_runs
+
+SUBSETS = "{scale}/subsets/{dataset}/{purpose}/part{part}"
+STUDY = Study(
+    rank=1,
+    question="Can an example's difficulty be predicted?",
+    measurements=[
+        "cscore/metrics.csv",
+        "cscore/curves.csv",
+        "cscore/baselines.csv",
+        "cscore/histograms.csv",
+        "cscore/provenance.json",
+    ],
+    tables=["cscore/table1"],
+    figures={
+        "cscore/fig1": "Figure 1. The distribution of C-scores in each data set.",
+        "cscore/fig2": "Figure 2. The squared error of regression, beside that of a constant.",
+        "cscore/fig3": "Figure 3. Accuracy by number of bins, beside chance and the largest bin.",
+        "cscore/fig4": "Figure 4. The share of pairs that BPR puts in the right order.",
+    },
+)
+
+
+def scores(data: Catalogue, dataset: str) -> Step:
+    if data.settings.cscore.scores == "published":
+        return data.published_scores(dataset)
+    estimator, images = data.settings.estimator, data.images(dataset, "train")
+    runs = []
+    for ratio in estimator.ratios:
+        models = estimator.repeats * models_per_round(ratio)
+        runs += held_out_runs(data, estimator, {"data": images}, ratio, models)
+    job = {"scale": data.settings.place, "dataset": dataset, "purpose": "estimate"}
+    data.plan.train(SUBSETS, runs, dataset, estimator.models_per_job, **job)
+    return data.plan.step("difficulty.estimate", "data/estimates", dataset, runs=runs, data=images)
+
+
+def objective(study: CScore, method: str) -> Objective:
+    if method.startswith("bins-"):
+        return Objective(name="bins", bins=int(method[5:]), class_weights=study.class_weights)
+    logarithmic = study.log_bpr and method == "bpr"
+    return Objective(name=method, sigmoid=study.sigmoid, logarithmic=logarithmic)
+
+
+def examples(data: Catalogue, study: CScore) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    """The training rows and the test sets. Choosing a recipe sees neither of the real test sets."""
+    source = {
+        "data": data.images(study.source, "train"),
+        "split": data.split(study.source),
+        "targets": scores(data, study.source),
+    }
+    if study.evaluate_on == "validation":
+        held_out = source | {"part": "validation"}
+        return source | {"part": "fit"}, {f"{study.source}-validation": held_out}
+    unseen = {"data": data.images(study.unseen, "train")}
+    return source | {"part": "train"}, {
+        study.source: source | {"part": "test"},
+        study.unseen: unseen,
+    }
+
+
+def runs(data: Catalogue, study: CScore, variant: str = "") -> list[dict[str, Any]]:
+    """One run, in a job of its own, for each method and seed. A `variant` names its jobs."""
+    train, tests = examples(data, study)
+    planned = []
+    for method in study.methods:
+        for seed in range(study.seeds):
+            run = data.plan.run(
+                "cscore",
+                f"{method}-seed{seed}",
+                seed=seed,
+                objective=objective(study, method),
+                train=train,
+                tests=tests,
+                curves={"every": study.eval_every, "rows": study.curve_rows},
+                pretrained=data.pretrained(study.pretrained_model) if study.pretrained else None,
+                **run_fields(data, study),
+            )
+            job = {"scale": data.settings.place, "method": method + variant, "seed": seed}
+            data.plan.train("{scale}/cscore/{method}/seed{seed}", [run], run.name, None, **job)
+            planned.append({"keys": {"setting": method, "seed": seed}, "run": run})
+    return planned
+
+
+def truth(data: Catalogue) -> dict[str, dict[str, Step]]:
+    """The labels and scores against which each test set is measured."""
+    return {
+        name: {"data": test["data"], "scores": scores(data, name.removesuffix("-validation"))}
+        for name, test in examples(data, data.settings.cscore)[1].items()
+    }
+
+
+def measure(data: Catalogue) -> Call:
+    outputs = {"metrics": "metrics.csv", "curves": "curves.csv"}
+    return Call("studies.cscore.measure", {"truth": truth(data)}, outputs)
+
+
+def experiment(data: Catalogue) -> Experiment:
+    study = data.settings.cscore
+    train, tests = examples(data, study)
+    arguments = {
+        "train": train,
+        "tests": tests,
+        "truth": truth(data),
+        "bins": [int(method[5:]) for method in study.methods if method.startswith("bins-")],
+        "imagenet": data.scores_at_hand("imagenet"),  # Figure 1 shows them too.
+    }
+    outputs = {"baselines": "baselines.csv", "histograms": "histograms.csv"}
+    head = about(data, list(tests), ["cscore"], comparable_methods(study))
+    summarise = Call("studies.cscore.summarise", arguments, outputs)
+    return of_runs(runs(data, study), measure(data), head, summarise)

@@ -1,0 +1,1 @@
+"""Do predicted scores make useful curricula?"""

@@ -1,0 +1,73 @@
+"""What a study declares in its `plan.py`: `STUDY`, and `experiment(data) -> Experiment`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from learnorder.planning.catalogue import Catalogue, declared
+from learnorder.planning.steps import encode
+
+
+@dataclass(frozen=True)
+class Study:
+    """Its files, under the folder of a scale. Tables and figures are named without a suffix."""
+
+    rank: int  # Its place in the report. Of studies that share a run, the first one trains it.
+    question: str
+    measurements: Sequence[str]  # What the reference keeps. The last one is the provenance.
+    tables: Sequence[str] = ()
+    figures: Mapping[str, str] = field(default_factory=dict)  # With their captions.
+
+
+@dataclass(frozen=True)
+class Call:
+    """A module's `main`, its arguments, and the file name that each of its outputs takes."""
+
+    module: str
+    arguments: Mapping[str, Any]
+    outputs: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Each of `runs` has a `run`, and the `keys` that identify its rows in a table."""
+
+    runs: list[dict[str, Any]]
+    measure: Call
+    provenance: Call | None = None
+    summarise: Call | None = None
+
+
+def about(
+    data: Catalogue, datasets: Sequence[str], sections: list[str], comparable: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The head of a provenance file: the data, and these sections of the settings."""
+    settings, titles = data.settings, {}
+    if "cscore" in sections and settings.cscore.scores == "estimated":
+        sections = [*sections, "estimator"]
+    for name in datasets:
+        dataset = name.removesuffix("-validation")
+        titles[name] = declared(dataset, "TITLE") + " validation" * (name != dataset)
+        sections = [*sections, *filter(None, [declared(dataset, "PHOTOGRAPHS")])]
+    values = {name: encode(getattr(settings, name)) for name in sections}
+    return {
+        "scale": settings.scale,
+        "datasets": titles,
+        "comparable": list(comparable),
+        "settings": values | encode(settings.arithmetic),
+    }
+
+
+def of_runs(
+    runs: list[dict[str, Any]], measure: Call, head: dict[str, Any], summarise: Call | None = None
+) -> Experiment:
+    """An experiment whose `measure` reads the runs."""
+    runs = [entry | {"older_code": entry["run"].is_older or None} for entry in runs]
+    images = runs[0]["run"].arguments["spec"]["train"]["data"]
+    record = {"runs": runs, "about": head, "data": images}
+    return Experiment(
+        runs,
+        Call(measure.module, {"runs": runs, **measure.arguments}, measure.outputs),
+        Call("reporting.provenance", record, {"output": "provenance.json"}),
+        summarise,
+    )

@@ -1,0 +1,24 @@
+"""One row of metrics for each classifier, from its stored predictions."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from learnorder.core import files
+from learnorder.core.progress import log
+from learnorder.reporting.provenance import Entry
+from learnorder.reporting.tables import write_csv
+from learnorder.stats.classification import score_run
+
+
+def main(runs: list[Entry], metrics: Path) -> None:
+    rows = []
+    for entry in runs:
+        record = files.load_record(entry.run)
+        if record["diverged"]:
+            log.warning("Warning: %s diverged.", entry.run.parent.name)
+        rows.append(entry.keys | score_run(entry.run))
+        if "refresh_norm_rows" in record["settings"]:
+            arm = {"arm": f"{entry.keys['arm']}+fresh-norm"}
+            rows.append(entry.keys | arm | score_run(entry.run, "refreshed"))
+    write_csv(metrics, pd.DataFrame(rows))

@@ -1,0 +1,136 @@
+"""The ordering study: the same training in several orders (folds), for several seeds."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.shared import CLASSES, order
+from learnorder.planning.steps import Step
+from learnorder.settings.spec import Network, Recipe
+from learnorder.settings.studies import Ordering
+from learnorder.studies.experiment import Call, Experiment, Study, about, of_runs
+from learnorder.studies.ordering.paper import comparable_settings, setting_name
+
+MEASURE = Call("studies.ordering.measure", {}, {"metrics": "metrics.csv"})
+STUDY = Study(
+    rank=2,
+    question="Does the order of the data matter?",
+    measurements=[
+        "ordering/metrics.csv",
+        "ordering/folds.csv",
+        "ordering/batches.csv",
+        "ordering/provenance.json",
+    ],
+    tables=["ordering/table1", "ordering/anova", "ordering/variance"],
+    figures={
+        "ordering/fig1": "Figure 1. How the folds shuffle the data.",
+        "ordering/fig2": "Figure 2. The grid of networks, rates and batch sizes.",
+        "ordering/fig3": "Figure 3. The first network's results over folds, for each seed.",
+        "ordering/fig4": "Figure 4. The second network's results over folds, for each seed.",
+        "ordering/fig5": "Figure 5. The classes in some batches of two folds, beside chance.",
+    },
+)
+
+
+def recipe(study: Ordering, lr: float, batch_size: int) -> Recipe:
+    return Recipe(
+        optimizer="sgd",
+        lr=lr,
+        batch_size=batch_size,
+        epochs=study.epochs,
+        momentum=study.momentum,
+        weight_decay=study.weight_decay,
+    )
+
+
+def jobs_per_seed(study: Ordering) -> int:
+    return math.ceil(study.folds / (study.folds_per_job or study.folds))
+
+
+def training_rows(data: Catalogue) -> dict[str, Any]:
+    study = data.settings.ordering
+    rows: dict[str, Any] = {"data": data.images(study.dataset, "train")}
+    if study.rows:
+        rows |= {"split": data.split(study.dataset, study.rows), "part": "train"}
+    return rows
+
+
+def folds(data: Catalogue, rows: dict[str, Any], kind: str = "random") -> list[Step]:
+    study = data.settings.ordering
+    return [order(data, study.dataset, kind, fold, rows) for fold in range(1, study.folds + 1)]
+
+
+def in_turn(
+    data: Catalogue,
+    group: str,
+    setting: str,
+    orders: Sequence[Step],
+    network: Network,
+    recipe: Recipe,
+    seed: int,
+    **fields: Any,
+) -> list[Step]:
+    """Runs that differ in nothing but their order, trained by one job on one machine."""
+    study, name = data.settings.ordering, setting_name(network.name, recipe.lr, recipe.batch_size)
+    fields.setdefault("tests", {"test": {"data": data.images(study.dataset, "test")}})
+    runs = [
+        data.plan.run(
+            group,
+            f"{name}-seed{seed}-{step.name}",
+            seed=seed,
+            order=step,
+            network=network,
+            objective=CLASSES,
+            recipe=recipe,
+            augmentation=study.augmentation,
+            **data.settings.arithmetic,
+            **fields,
+        )
+        for step in orders
+    ]
+    job = {"scale": data.settings.place, "study": group, "setting": setting, "seed": seed}
+    receipt = "{scale}/{study}/{setting}/seed{seed}/part{part}"
+    data.plan.train(receipt, runs, f"{name}-seed{seed}", study.folds_per_job, **job)
+    return runs
+
+
+def runs(data: Catalogue) -> list[dict[str, Any]]:
+    """The whole grid: networks x rates x batch sizes x seeds x folds."""
+    study, rows = data.settings.ordering, training_rows(data)
+    orders, planned = folds(data, rows), []
+    for model in study.models:
+        for lr, size, seed in product(study.lrs, model.batch_sizes, range(study.seeds)):
+            setting = setting_name(model.name, lr, size)
+            keys = {"setting": setting, "model": model.name, "lr": lr, "batch_size": size}
+            trained = in_turn(
+                data,
+                "ordering",
+                setting,
+                orders,
+                model.network,
+                recipe(study, lr, size),
+                seed,
+                train=rows,
+            )
+            planned += [
+                {"keys": keys | {"fold": fold, "seed": seed}, "run": run}
+                for fold, run in enumerate(trained, start=1)
+            ]
+    return planned
+
+
+def experiment(data: Catalogue) -> Experiment:
+    study = data.settings.ordering
+    head = about(data, [study.dataset], ["ordering"], comparable_settings(study))
+    if study.rows:
+        head["datasets"][study.dataset] += f", trained on {study.rows:,} rows"
+    arguments = {
+        "orders": folds(data, training_rows(data)),
+        "data": data.images(study.dataset, "train"),
+        "batch_size": max(study.models[0].batch_sizes),
+    }
+    outputs = {"folds": "folds.csv", "batches": "batches.csv"}
+    summarise = Call("studies.ordering.summarise", arguments, outputs)
+    return of_runs(runs(data), MEASURE, head, summarise)

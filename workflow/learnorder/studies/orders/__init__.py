@@ -1,0 +1,1 @@
+"""Why does order matter, and which order is better?"""

@@ -1,0 +1,1 @@
+"""Do neighbours' labels explain C-scores?"""

@@ -1,0 +1,107 @@
+"""Do neighbours' labels explain C-scores? Each predictor scores the source and the unseen task."""
+
+from typing import Any
+
+from learnorder.core import plugins
+from learnorder.difficulty.plan import held_out_runs, support
+from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.shared import features
+from learnorder.planning.steps import Step, ancestry
+from learnorder.studies.cscore import plan as cscore
+from learnorder.studies.experiment import Call, Experiment, Study, about
+
+STUDY = Study(
+    rank=3,
+    question="Do neighbours' labels explain C-scores?",
+    measurements=["cscore/predictors.csv", "cscore/predictors.json"],
+    figures={"cscore/predictors": "Each predictor's quality against its cost."},
+)
+
+
+def _evidence(data: Catalogue, name: str, dataset: str, rows: dict[str, Step]) -> dict[str, Any]:
+    settings = data.settings.predictors
+    method = settings.methods[name]
+    assert method
+    uses = plugins.load("predictors", method.kind).USES
+    evidence: dict[str, Any] = {"data": data.images(dataset, "train"), **rows}
+    if "margins" in uses:
+        train = evidence | ({"part": "train"} if rows else {})
+        runs = held_out_runs(data, settings.held_out, train, 0.5, settings.held_out.models)
+        noise = f"-noise{rows['targets'].arguments['share']:g}" if rows else ""
+        job = {"scale": data.settings.place, "dataset": dataset, "purpose": f"halves{noise}"}
+        data.plan.train(cscore.SUBSETS, runs, f"{dataset}-halves", 2, **job)
+        evidence["margins"] = runs
+    if method.space:
+        vectors = features(data, dataset, settings.backbones[method.space])
+        if "features" in uses:
+            evidence["features"] = vectors
+        if "neighbours" in uses:
+            evidence["neighbours"] = data.plan.step(
+                "features.neighbours",
+                "data/neighbours",
+                dataset,
+                features=vectors,
+                split=rows.get("split"),
+                precision=data.settings.arithmetic["precision"],
+            )
+        if "support" in uses:
+            images = evidence["data"]
+            evidence["support"] = support(data, dataset, data=images, features=vectors, **rows)
+    if "parts" in uses:
+        evidence["parts"] = [prediction(data, part, dataset, rows) for part in method.of]
+    return evidence
+
+
+def prediction(data: Catalogue, name: str, dataset: str, rows: dict[str, Step]) -> Step:
+    """`rows` may hold a `split`, to see only its training rows, and `targets`, to change labels."""
+    method, origin = data.settings.predictors.methods[name], data.settings.cscore.source
+    assert method
+    source = None
+    if "source" in plugins.load("predictors", method.kind).USES:
+        source = {
+            "evidence": _evidence(data, name, origin, {}),
+            "split": data.split(origin),
+            "scores": cscore.scores(data, origin),
+            # A fitted predictor must not see the rows on which it is measured.
+            "part": "fit" if data.settings.cscore.evaluate_on == "validation" else None,
+        }
+    return data.plan.step(
+        "difficulty.predict",
+        "data/predictions",
+        f"{dataset}-{name}",
+        [f"difficulty.predictors.{method.kind}"],
+        kind=method.kind,
+        task=_evidence(data, name, dataset, rows),
+        source=source,
+        k=method.k,
+    )
+
+
+def predictions(data: Catalogue) -> list[dict[str, Any]]:
+    study, planned = data.settings.cscore, []
+    for name, method in data.settings.predictors.methods.items():
+        for dataset in (study.source, study.unseen) if method else ():
+            step, images = prediction(data, name, dataset, {}), data.images(dataset, "train")
+            # The cost of scoring a data set is all the work that was done on its images.
+            scores = ancestry(cscore.scores(data, dataset))
+            work = [s for s in ancestry(step) if s not in scores and images in ancestry(s)]
+            trains = any(item in data.plan.job_of for item in work)
+            planned.append(
+                {"name": name, "dataset": dataset, "file": step, "work": work, "trains": trains}
+            )
+    return planned
+
+
+def experiment(data: Catalogue) -> Experiment:
+    train, tests = cscore.examples(data, data.settings.cscore)
+    arguments = {
+        "predictions": predictions(data),
+        "runs": cscore.runs(data, data.settings.cscore),
+        "truth": cscore.truth(data),
+        "train": train,
+        "tests": tests,
+        "resamples": data.settings.predictors.resamples,
+        "about": about(data, list(tests), ["predictors", "cscore"]),
+    }
+    outputs = {"table": "predictors.csv", "provenance": "predictors.json"}
+    return Experiment([], Call("studies.predictors.measure", arguments, outputs))

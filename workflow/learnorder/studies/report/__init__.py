@@ -1,0 +1,1 @@
+"""All studies together: Table 1, the report and the committed reference."""

@@ -1,0 +1,86 @@
+"""One self-contained page: our tables beside the papers', the figures, verdicts and provenance."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from learnorder.core import files
+from learnorder.reporting import page, provenance
+from learnorder.reporting.tables import cell, read_csv, with_intervals
+from learnorder.studies.reference import PAPERS, STUDIES
+from learnorder.studies.report.published import published
+
+
+def _table(frame: pd.DataFrame, caption: str) -> dict[str, Any]:
+    frame = with_intervals(frame.dropna(axis=1, how="all"))
+    rows = [list(map(cell, row)) for row in frame.itertuples(index=False)]
+    return {"caption": caption, "head": [name.replace("_", " ") for name in frame], "rows": rows}
+
+
+def _stored(root: Path, stem: str) -> dict[str, Any]:
+    caption = (root / f"{stem}.md").read_text(encoding="utf-8").partition("\n")[0]
+    return _table(read_csv(root / f"{stem}.csv"), caption)
+
+
+def _tables(root: Path, name: str, published: pd.DataFrame, scope: str) -> list[dict[str, Any]]:
+    if name == "predictors":
+        caption = f"Spearman with the true scores, and its 95% bootstrap interval. {scope}"
+        bounds = {"ci_low": "spearman_low", "ci_high": "spearman_high"}
+        return [_table(read_csv(root / "cscore/predictors.csv").rename(columns=bounds), caption)]
+    if name not in PAPERS:
+        return [_stored(root, stem) for stem in STUDIES[name].tables]
+    ours, theirs = (t[t["study"] == name] for t in (read_csv(root / "table1.csv"), published))
+    same = (
+        "the paper's" if ours["comparable"].all() else "not the paper's, so do not compare figures"
+    )
+    scope += f" The data, model and schedule are {same}."
+    if name == "cscore":
+        columns = ["dataset", "setting", "value", "std", "n", "published", "published_std", "note"]
+        beside = ours[columns].rename(columns={"value": "ours", "setting": "method"})
+        tables = [_table(beside, f"Table 1. Spearman over n seeds. {scope}")]
+        if ours["published"].isna().all():
+            tables.append(_table(theirs.drop(columns=["study", "metric"]), "The paper's Table 1."))
+        return tables
+    paper = theirs.pivot_table("published", "setting", "metric", sort=False).reset_index()
+    anova = _stored(root, "ordering/anova")
+    anova["caption"] = f"Table 1. {anova['caption']} The data, model and schedule are {same}."
+    return [
+        anova,
+        _table(paper, "The paper's Table 1, on ImageNet."),
+        _stored(root, "ordering/variance"),
+    ]
+
+
+def _section(root: Path, name: str, published: pd.DataFrame) -> dict[str, Any]:
+    about = files.read_json(root / STUDIES[name].measurements[-1])
+    runs = about.get("runs", [])
+    figures = [
+        {"caption": caption, "data": page.embedded((root / f"{stem}.png").read_bytes(), "png")}
+        for stem, caption in STUDIES[name].figures.items()
+    ]
+    return {
+        "name": name,
+        "title": STUDIES[name].question,
+        "tables": _tables(root, name, published, provenance.scope(about)),
+        "figures": figures,
+        "runs": len(runs),
+        "code": sorted({run["code"] for run in runs}),
+        "notes": provenance.warnings(runs),
+        "machines": _table(pd.DataFrame(about.get("machines", [])), "Where the runs were made."),
+        "settings": yaml.safe_dump(about["settings"], sort_keys=False, default_flow_style=None),
+    }
+
+
+def main(products: list[Path], output: Path) -> None:
+    root = output.parent
+    built = [name for name, study in STUDIES.items() if root / study.measurements[0] in products]
+    page.render(
+        "studies/report/page.html.j2",
+        output,
+        scale=root.name,
+        claims=_stored(root, "claims") if root / "claims.csv" in products else None,
+        sections=[_section(root, name, published()) for name in built],
+        left_out=[name for name in STUDIES if name not in built],
+    )

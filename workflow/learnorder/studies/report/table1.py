@@ -1,0 +1,21 @@
+"""Both papers' Table 1 in long form."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from learnorder.reporting.tables import read_csv, write_table
+from learnorder.studies.report.published import published
+
+COLUMNS = [
+    *("study", "scale", "dataset", "setting", "metric", "value", "std", "n"),
+    *("published", "published_std", "comparable", "note"),
+]
+
+
+def main(summaries: list[Path], output: Path) -> None:
+    ours = pd.concat(map(read_csv, summaries))
+    table = ours.merge(published(), "left", ["study", "dataset", "setting", "metric"])
+    scale = table["scale"].iloc[0]
+    caveat = " A demonstration, not a reproduction." if scale == "demo" else ""
+    write_table(output, table[COLUMNS], f"Table 1 of both papers. Scale: {scale}.{caveat}")

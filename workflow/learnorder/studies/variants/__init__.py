@@ -1,0 +1,1 @@
+"""Do the cscore paper's unreported variants help?"""

@@ -1,0 +1,29 @@
+"""torchvision's ResNet-18. On thumbnails it takes the CIFAR form: a 3 x 3 stem, no max-pool."""
+
+from collections import OrderedDict
+
+import torchvision
+from torch import nn
+
+from learnorder.errors import UserError
+from learnorder.training.networks._layers import THUMBNAIL
+from learnorder.training.pretrained import load_model, revision
+
+
+def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    layers = OrderedDict(list(torchvision.models.resnet18().named_children())[:-2])
+    if side <= THUMBNAIL:
+        layers["conv1"] = nn.Conv2d(3, 64, 3, padding=1, bias=False)
+        del layers["maxpool"]
+    return nn.Sequential(layers), 512
+
+
+def load_pretrained(network: nn.Module, model: str) -> str | None:
+    """Copy a timm ResNet-18's weights, and return their revision. The CIFAR stem stays random."""
+    weights, own = load_model(model).state_dict(), network.state_dict()
+    if own["conv1.weight"].shape[-1] == 3:
+        weights |= {key: own[key] for key in own if key.startswith(("conv1.", "bn1."))}
+    if {key: own[key].shape for key in own} != {key: weights[key].shape for key in weights}:
+        raise UserError(f"The pretrained model '{model}' is not a timm ResNet-18.")
+    network.load_state_dict(weights)
+    return revision(model)

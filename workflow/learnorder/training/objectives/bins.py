@@ -1,0 +1,35 @@
+"""Cross-entropy on the score's bin."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from learnorder.data.binning import bin_edges, to_bins
+from learnorder.settings.spec import Objective
+from learnorder.training.task import Task
+
+
+class Bins(Task):
+    edges: Tensor
+    weights: Tensor | None
+
+    def __init__(self, bins: int, weights: Tensor | None) -> None:
+        super().__init__()
+        self.outputs = bins
+        self.register_buffer("edges", torch.from_numpy(bin_edges(bins)))
+        self.register_buffer("weights", weights)
+
+    def forward(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        wanted = torch.bucketize(targets, self.edges, right=True)
+        return nn.functional.cross_entropy(outputs, wanted, self.weights)
+
+    def describe(self, outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+        bins = torch.arange(self.outputs, device=outputs.device)
+        return {"bin": outputs.argmax(1).short(), "expected": (outputs.softmax(1) * bins).sum(1)}
+
+
+def build(spec: Objective, targets: np.ndarray, classes: int) -> Task:
+    assert spec.bins
+    counts = np.bincount(to_bins(targets, spec.bins), minlength=spec.bins)
+    weights = torch.tensor(1 / np.maximum(counts, 1), dtype=torch.float32)
+    return Bins(spec.bins, weights if spec.class_weights else None)

@@ -1,0 +1,34 @@
+"""Cross-entropy on the class."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from learnorder.settings.spec import Objective
+from learnorder.training.task import Task
+
+
+class Classes(Task):
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.outputs = classes
+
+    def forward(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        return nn.functional.cross_entropy(outputs, targets)
+
+    def describe(self, outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+        """The top five, and the true class's rank, log-probability and lead over the next best."""
+        true = targets[:, None]
+        own = outputs.gather(1, true)
+        index = torch.arange(self.outputs, device=outputs.device)
+        ahead = (outputs > own) | ((outputs == own) & (index < true))
+        return {
+            "top5": outputs.topk(min(5, self.outputs)).indices.int(),
+            "rank": ahead.sum(1).int() + 1,
+            "log_probability": own[:, 0] - outputs.logsumexp(1),
+            "margin": own[:, 0] - outputs.masked_fill(index == true, -torch.inf).amax(1),
+        }
+
+
+def build(spec: Objective, targets: np.ndarray, classes: int) -> Task:
+    return Classes(classes)

@@ -1,0 +1,100 @@
+# Which of a user's images are hard, mislabelled or duplicated?
+
+
+# Each image as the pretrained model sees it. Only new images are computed.
+rule extract_own_features:
+    input:
+        images=reads("data"),
+        model=reads("model"),
+    output:
+        features="results/data/own_features/own-{digest}.npz",
+    log:
+        "results/logs/extract_own_features/own-{digest}.log",
+    priority: 1
+    threads: READING_THREADS
+    resources:
+        **compute_node(SETTINGS.own_resources, cpus_per_task=READING_THREADS),
+    params:
+        size=setting("size"),
+        precision=setting("precision"),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job own.difficulty.features {params.call} --log {log:q}"
+
+
+# How strongly the other images support each label.
+use rule support_labels as support_own_labels with:
+    wildcard_constraints:
+        dataset="own",
+    priority: 1
+    threads: READING_THREADS
+    resources:
+        **compute_node(SETTINGS.own_resources, cpus_per_task=READING_THREADS),
+
+
+# Random subsets that between them hold out every image. Duplicates stay together.
+rule draw_own_subsets:
+    input:
+        images=reads("data"),
+    output:
+        subsets="results/data/splits/ratio{ratio}-round{repeat}-{digest}.npz",
+    log:
+        "results/logs/draw_own_subsets/ratio{ratio}-round{repeat}-{digest}.log",
+    params:
+        call=planned_call,
+    shell:
+        "python -m learnorder.job difficulty.subsets {params.call} --log {log:q}"
+
+
+# Short trainings, each of which predicts the images that it left out.
+rule train_own_held_out:
+    input:
+        images=reads("train.data"),
+        subsets=reads("train.split"),
+    output:
+        receipt="results/jobs/own/held_out/ratio{ratio}/part{part}.json",
+    log:
+        "results/logs/train_own_held_out/ratio{ratio}-part{part}.log",
+    threads: SETTINGS.own_resources.threads
+    resources:
+        **compute_node(SETTINGS.own_resources),
+    params:
+        network=setting("network"),
+        recipe=setting("recipe"),
+        augmentation=setting("augmentation"),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job training.jobs {params.call} --log {log:q}"
+
+
+# One score for each image, at the chosen effort.
+rule score_own_images:
+    input:
+        support=reads("support"),
+        runs=reads("runs"),
+    output:
+        scores="results/data/own_scores/{effort}-{digest}.npz",
+    log:
+        "results/logs/score_own_images/{effort}-{digest}.log",
+    params:
+        call=planned_call,
+    shell:
+        "python -m learnorder.job own.difficulty.scores {params.call} --log {log:q}"
+
+
+# The scores by file, the duplicates and the skipped files.
+rule tabulate_difficulty:
+    input:
+        data=own_input("difficulty", "data"),
+        scores=own_input("difficulty", "scores"),
+    output:
+        table=f"{OWN_FOLDER}/difficulty.csv",
+        duplicates=f"{OWN_FOLDER}/duplicates.csv",
+        skipped=f"{OWN_FOLDER}/skipped.csv",
+    log:
+        "results/logs/tabulate_difficulty.log",
+    params:
+        version=version("own.difficulty.table", own("difficulty", "listing", "data", "scores")),
+        call=call(own("difficulty", "listing", "data", "scores")),
+    shell:
+        "python -m learnorder.job own.difficulty.table {params.call} --log {log:q}"
