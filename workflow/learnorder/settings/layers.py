@@ -14,7 +14,7 @@ from learnorder.core.progress import log
 from learnorder.errors import UserError
 from learnorder.settings.model import Scale, Settings
 
-TEXTS = ("images", "name", "data_dir", "imagenet_dir", "runs_from")
+TEXTS = ("images", "name", "data_dir", "imagenet_dir", "runs_from", "decisions", "tag")
 FULL_SIZE = ("resnet18", "densenet121", "inception")
 
 
