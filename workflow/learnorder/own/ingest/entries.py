@@ -24,6 +24,8 @@ class Entry(NamedTuple):
     fault: str = ""  # Why it is skipped.
     digest: str = ""  # Of its bytes.
     side: int = 0  # The shorter one, in pixels.
+    group: str = ""  # Such as a patient, whose images belong on one side of a split.
+    kept: bool = False  # The user has kept or relabelled it, so it is not flagged again.
 
 
 def is_clutter(name: str) -> bool:

@@ -3,6 +3,7 @@
 import json
 import statistics
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from learnorder.core import files
 from learnorder.core.memo import keep
 from learnorder.core.progress import Progress
 from learnorder.errors import UserError
-from learnorder.own.ingest.decode import Unreadable, open_image
+from learnorder.own.ingest.decode import Unreadable, open_image, read_rgb
 from learnorder.own.ingest.entries import MAX_PIXELS, Entry, check_readable, limited
 from learnorder.own.ingest.folder import list_folder
 from learnorder.own.ingest.table import list_table
@@ -31,7 +32,8 @@ class Listing:
 
     def content(self) -> str:
         """The same for the same files with the same labels, whatever their names and place."""
-        return files.digest(sorted((e.digest, e.label, e.split) for e in self.images))
+        rows = ((e.digest, e.label, e.split, *filter(None, [e.group])) for e in self.images)
+        return files.digest(sorted(rows))
 
     def has_thumbnails(self) -> bool:
         return statistics.median(entry.side for entry in self.images) <= THUMBNAIL
@@ -39,6 +41,14 @@ class Listing:
     def places(self) -> dict[str, Path]:
         """A file for each digest."""
         return {entry.digest: self.root / entry.path for entry in self.images}
+
+    @cached_property
+    def _places(self) -> dict[str, Path]:
+        return self.places()
+
+    def read(self, digest: str) -> Image.Image:
+        """Upright 8-bit RGB. What is stored under a digest must come from those very bytes."""
+        return read_listed(self._places[digest], digest)
 
     def store(self, folder: Path) -> Path:
         content = {"root": str(self.root), "entries": self.entries}
@@ -56,6 +66,12 @@ def file_digest(path: Path) -> str:
     return files.file_digest(path)[:32]
 
 
+def read_listed(path: Path, digest: str) -> Image.Image:
+    if not path.is_file() or file_digest(path) != digest:
+        raise UserError(f"{path} changed while the workflow ran. Give the same command again.")
+    return read_rgb(path)
+
+
 def survey(source: Path, memos: Path) -> Listing:
     """List a folder or a CSV file. A file is read again only if its size or its times change."""
     is_folder = source.is_dir()
@@ -69,7 +85,7 @@ def survey(source: Path, memos: Path) -> Listing:
         for number, entry in enumerate(entries):
             if not entry.fault:
                 seen[entry.path] = found = _examine(root, entry.path, known.get(entry.path))
-                entries[number] = Entry(*entry[:3], *found[1:])
+                entries[number] = entry._replace(fault=found[1], digest=found[2], side=found[3])
             progress.update(number + 1)
         check_readable(entries)
     except UserError as error:

@@ -1,7 +1,8 @@
 """Decode the listed files into one array of small images, for the training loop.
 
 Rows are sorted by their pixels, so no result depends on names, formats or the order of a CSV file.
-Exact duplicates share a number in `groups`.
+Exact duplicates share a number in `groups`. If the input has groups of its own, `user_groups`
+numbers them, with -1 for none.
 """
 
 import hashlib
@@ -10,33 +11,24 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from learnorder.core import files
 from learnorder.core.progress import Progress
 from learnorder.data.images import Images
 from learnorder.errors import UserError
 from learnorder.own.ingest.cache import ImageCache
-from learnorder.own.ingest.decode import Unreadable, read_rgb, square
+from learnorder.own.ingest.decode import Unreadable, square
 from learnorder.own.ingest.entries import MIN_IMAGES, Entry, check_readable
-from learnorder.own.ingest.listing import Listing, file_digest, read_listing
-
-
-def read_listed(path: Path, digest: str) -> Image.Image:
-    """What is stored under a digest must come from those very bytes."""
-    if not path.is_file() or file_digest(path) != digest:
-        raise UserError(f"{path} changed while the workflow ran. Give the same command again.")
-    return read_rgb(path)
+from learnorder.own.ingest.listing import Listing, read_listed, read_listing  # noqa: F401
 
 
 def _decode_new(listing: Listing, cache: ImageCache, side: int, threads: int) -> None:
-    places = listing.places()
-    missing = cache.missing(list(places))
+    missing = cache.missing([entry.digest for entry in listing.images])
     progress, done = Progress("reading images", len(missing), "image", every=5), 0
 
     def decode(digest: str) -> tuple[np.ndarray, str, str]:
         try:
-            image = read_listed(places[digest], digest)
+            image = listing.read(digest)
         except Unreadable as fault:
             return np.zeros((side, side, 3), np.uint8), "", str(fault)
         pixels = hashlib.sha256(str(image.size).encode() + image.tobytes())
@@ -63,10 +55,14 @@ def with_faults(listing: Listing, faults: dict[str, str]) -> list[Entry]:
     ]
 
 
+def group_numbers(names: list[str]) -> np.ndarray:
+    return np.unique(["", *names], return_inverse=True)[1][1:] - 1
+
+
 def main(listing: Path, side: int, cache: Path, output: Path) -> None:
     listed, decoded = read_listing(listing), ImageCache(cache)
     _decode_new(listed, decoded, side, int(os.getenv("OMP_NUM_THREADS", "1")))
-    digests = list(listed.places())
+    digests = [entry.digest for entry in listed.images]
     pixels, faults = (
         dict(zip(digests, decoded.gather(digests, name).tolist(), strict=True))
         for name in ("pixels", "faults")
@@ -74,14 +70,18 @@ def main(listing: Path, side: int, cache: Path, output: Path) -> None:
     faults = {digest: fault for digest, fault in faults.items() if fault}
     entries = with_faults(listed, faults)
     check_readable(entries)
-    rows = sorted((pixels[e.digest], e.label, e.split, e.digest) for e in entries if not e.fault)
-    contents, labels, splits, sources = map(list, zip(*rows, strict=True))
+    rows = sorted(
+        (pixels[e.digest], e.label, e.split, e.digest, e.group) for e in entries if not e.fault
+    )
+    contents, labels, splits, sources, named = map(list, zip(*rows, strict=True))
     distinct, groups = np.unique(contents, return_inverse=True)
     if len(distinct) < MIN_IMAGES:
         raise UserError(f"{MIN_IMAGES} distinct images are needed, and there are {len(distinct)}.")
     codes = {name: code for code, name in enumerate(dict.fromkeys(labels))}
     images = Images(decoded.gather(sources, "images"), np.array([codes[name] for name in labels]))
     arrays = {"images": images.pixels, "labels": images.labels, "groups": groups}
+    if any(named):
+        arrays["user_groups"] = group_numbers(named)
     texts = {"contents": contents, "splits": splits, "sources": sources}
     record = {"classes": len(codes), "side": side, "fingerprint": images.fingerprint()}
     files.save(output, arrays | texts, record | {"names": list(codes), "faults": faults})

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from learnorder.core import files
 from learnorder.own.ingest.entries import Entry
@@ -21,7 +22,7 @@ class Joined:
     def __init__(self, listing: Path, data: Path) -> None:
         listed, record = read_listing(listing), files.load_record(data)
         entries = with_faults(listed, record["faults"])
-        self.root, self.names = listed.root, record["names"]
+        self.listing, self.root, self.names = listed, listed.root, record["names"]
         self.images = [entry for entry in entries if not entry.fault]
         self.skipped = [entry for entry in entries if entry.fault]
         self.labels, self.groups = files.load(data, "labels"), files.load(data, "groups")
@@ -29,11 +30,17 @@ class Joined:
         free = defaultdict(list)
         for row, (source, label, split) in enumerate(zip(*stored, strict=True)):
             free[source, self.names[label], split].append(row)
-        self.rows = np.array([free[e.digest, e.label, e.split].pop() for e in self.images])
+        # Rows that differ in nothing else are in the order of their groups.
+        self.rows = np.empty(len(self.images), int)
+        for n, e in sorted(enumerate(self.images), key=lambda item: item[1].group, reverse=True):
+            self.rows[n] = free[e.digest, e.label, e.split].pop()
         self.positions = self.rows.argsort()
 
     def entry(self, row: int) -> Entry:
         return self.images[self.positions[row]]
+
+    def read(self, entry: Entry) -> Image.Image:
+        return self.listing.read(entry.digest)
 
     def duplicates(self) -> list[list[Entry]]:
         """Sets of files with the same pixels. Those whose labels differ come first."""
