@@ -58,6 +58,27 @@ rule find_neighbours:
         "python -m learnorder.job features.neighbours {params.call} --log {log:q}"
 
 
+# One search for neighbours, in which near copies stand out. Copies and a user's groups are joined.
+rule find_copies:
+    input:
+        images=reads("data"),
+        features=reads("features"),
+        split=reads("split"),
+    output:
+        copies="results/data/copies/{dataset}-{digest}.npz",
+    log:
+        "results/logs/find_copies/{dataset}-{digest}.log",
+    wildcard_constraints:
+        dataset="|".join(plugins.names("datasets")),
+    threads: SETTINGS.resources.threads
+    resources:
+        **compute_node(SETTINGS.resources),
+    params:
+        call=planned_call,
+    shell:
+        "python -m learnorder.job features.copies {params.call} --log {log:q}"
+
+
 # How strongly the other examples support each label: neighbours and a discriminant vote.
 rule support_labels:
     input:

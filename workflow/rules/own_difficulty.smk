@@ -22,6 +22,16 @@ rule extract_own_features:
         "python -m learnorder.job own.difficulty.features {params.call} --log {log:q}"
 
 
+# Each image's neighbours, and its near copies among them.
+use rule find_copies as find_own_copies with:
+    wildcard_constraints:
+        dataset="own",
+    priority: 1
+    threads: READING_THREADS
+    resources:
+        **compute_node(SETTINGS.own_resources, cpus_per_task=READING_THREADS),
+
+
 # How strongly the other images support each label.
 use rule support_labels as support_own_labels with:
     wildcard_constraints:

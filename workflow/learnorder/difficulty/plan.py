@@ -43,6 +43,11 @@ def held_out_runs(
     return runs
 
 
+def copies(catalogue: Catalogue, name: str, **arguments: Any) -> Step:
+    """The neighbours, near copies and groups of `data`, given its `features`."""
+    return catalogue.plan.step("features.copies", "data/copies", name, **arguments)
+
+
 def support(catalogue: Catalogue, name: str, **arguments: Any) -> Step:
     """How strongly the other examples support each label, given `data` and its `features`."""
     return catalogue.plan.step("difficulty.support", "data/own_judgements", name, **arguments)

@@ -13,7 +13,8 @@ from learnorder.settings.fields import (
     check_crop,
 )
 from learnorder.settings.machine import Resources
-from learnorder.settings.spec import Count, Share, Strict
+from learnorder.settings.own_input import InputSettings
+from learnorder.settings.spec import Count, Share
 
 Effort = Literal["quick", "standard", "full"]
 TrainingSize = Literal["auto"] | Annotated[int, Field(ge=8, le=256)]
@@ -60,10 +61,11 @@ class OrderEffect(OwnTraining):
         return self
 
 
-class OwnSettings(Strict):
+class OwnSettings(InputSettings):
     images: Folder | None
     name: Annotated[Text, AfterValidator(folder_name)] | None
     effort: Effort
+    group_near_copies: bool = True
     difficulty: Difficulty
     order_effect: OrderEffect
     own_resources: OwnResources

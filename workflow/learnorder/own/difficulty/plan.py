@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from learnorder.difficulty.plan import held_out_runs, support
+from learnorder.difficulty.plan import copies, held_out_runs, support
 from learnorder.difficulty.subsets import models_per_round
 from learnorder.own.ingest.plan import Input
+from learnorder.planning.steps import Step
 
 MODEL_SIZES = 84, 224  # What `auto` stands for: with thumbnails, and with photographs.
 
 
-def plan(own: Input) -> dict[str, Any]:
-    study, effort = own.settings.difficulty, own.settings.effort
+def _described(own: Input) -> dict[str, Step]:
+    """The prepared images and their features."""
+    study = own.settings.difficulty
     images, model = own.images(study.training_size), own.data.pretrained(study.model)
     size = own.size(study.image_size, MODEL_SIZES)
     precision = own.settings.arithmetic["precision"]
@@ -25,7 +27,18 @@ def plan(own: Input) -> dict[str, Any]:
         cache=own.cache("own.features", "own.difficulty.features", model.content, size, precision),
         precision=precision,
     )
-    supported = support(own.data, "own", data=images, features=features)
+    return {"data": images, "features": features}
+
+
+def grouping(own: Input) -> Step | None:
+    """The step whose `groups` no split may part, or None if near copies are not to be grouped."""
+    return copies(own.data, "own", **_described(own)) if own.settings.group_near_copies else None
+
+
+def plan(own: Input) -> dict[str, Any]:
+    study, effort, described = own.settings.difficulty, own.settings.effort, _described(own)
+    images, size = described["data"], described["features"].arguments["size"]
+    supported = support(own.data, "own", **described)
     ratios = {"quick": [], "standard": [0.5], "full": study.ratios}[effort]
     rounds = study.repeats if effort == "full" else study.rounds
     runs, per_job = [], study.models_per_job if effort == "full" else 1
@@ -44,5 +57,5 @@ def plan(own: Input) -> dict[str, Any]:
     )
     about = {"effort": effort, "model": study.model, "image_size": size}
     about |= {"network": study.network.name, "trainings": sum(map(len, runs))}
-    inputs = {"listing": own.file, "data": images, "features": features}
+    inputs = {"listing": own.file, **described, "copies": copies(own.data, "own", **described)}
     return inputs | {"scores": scores, "about": about}

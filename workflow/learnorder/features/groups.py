@@ -1,0 +1,43 @@
+"""Which rows belong together: copies of one image, and the members of a user's group."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from learnorder.core import files
+
+
+def distinct(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row for each distinct vector, in an order of their own, and each row's place in it."""
+    plain = np.ascontiguousarray(features, dtype=np.float32) + np.float32(0)
+    keys = plain.view(f"V{plain.shape[1] * plain.itemsize}")[:, 0]
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+
+
+def links(numbers: np.ndarray) -> np.ndarray:
+    """Pair each row with the first row of its number. The number -1 pairs nothing."""
+    _, firsts, places = np.unique(numbers, return_index=True, return_inverse=True)
+    pairs = np.column_stack([firsts[places], np.arange(len(numbers))])
+    return pairs[(pairs[:, 0] != pairs[:, 1]) & (numbers >= 0)]
+
+
+def join(count: int, *pairs: np.ndarray) -> np.ndarray:
+    """A number for each row, which the rows that a chain of pairs connects share."""
+    first, second = np.concatenate([np.empty((0, 2), np.int64), *pairs]).T
+    graph = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def stated(data: Path) -> list[np.ndarray]:
+    """The pairs that prepared data states: files with the same pixels, and the user's groups."""
+    found = (files.load_all(data, key).values() for key in ("groups", "user_groups"))
+    return [links(numbers) for present in found for numbers in present]
+
+
+def groups_of(data: Path, copies: Path | None = None) -> np.ndarray:
+    """The rows that no split may part. Without `copies`, near copies are not among them."""
+    if copies:
+        return files.load(copies, "groups")
+    return join(len(files.load(data, "groups")), *stated(data))
