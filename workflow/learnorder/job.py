@@ -4,27 +4,21 @@ The file holds the arguments of the module's `main`. They are converted to the t
 """
 
 import argparse
-import gc
-import json
-import os
-import sys
-from pathlib import Path
 
-from learnorder.core.calls import call, reported
+from learnorder.core.warm.stand_in import hand_over
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("module")
-    parser.add_argument("arguments", type=Path)
-    parser.add_argument("--log", type=Path)
+    parser.add_argument("arguments")
+    parser.add_argument("--log")
     args = parser.parse_args()
-    # Sweeping torch's objects as they are imported, and again at exit, would cost each job 2 s.
-    gc.set_threshold(500_000)
-    with reported(args.log):
-        call(args.module, json.loads(args.arguments.read_bytes()))
-    sys.stdout.flush()
-    os._exit(0)
+    hand_over([args.module, args.arguments, args.log])
+
+    from learnorder.core.calls import run  # A job that is handed over need not load this.
+
+    run(args.module, args.arguments, args.log)
 
 
 if __name__ == "__main__":

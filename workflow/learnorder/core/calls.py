@@ -1,14 +1,17 @@
 """Call a module's `main` with arguments from JSON, and report how it ends."""
 
 import errno
+import gc
 import importlib
 import inspect
+import json
 import logging
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import validate_call
 
@@ -16,6 +19,17 @@ from learnorder.core.progress import log
 from learnorder.errors import UserError, cannot_write
 
 UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+# Sweeping torch's objects as they are imported, and again at exit, would cost each job 2 s.
+RARE_SWEEPS = 500_000
+
+
+def run(module: str, arguments_file: str, log_file: str | None) -> NoReturn:
+    """Give the rest of this process's life to one job."""
+    gc.set_threshold(RARE_SWEEPS)
+    with reported(Path(log_file) if log_file else None):
+        call(module, json.loads(Path(arguments_file).read_bytes()))
+    sys.stdout.flush()
+    os._exit(0)
 
 
 def call(module: str, arguments: Mapping[str, Any]) -> None:
