@@ -13,6 +13,7 @@ from PIL import Image
 
 from learnorder.core import files
 from learnorder.core.launch import cores, launch
+from learnorder.difficulty.lead import DOUBTED, lead
 from learnorder.errors import UserError
 from learnorder.own.ingest.entries import MAX_FILES, MAX_PIXELS, check_classes
 from learnorder.own.ingest.result_folder import check_outside
@@ -34,7 +35,7 @@ class Scores:
     score: np.ndarray  # From 0 to 1; a high score is easy.
     stderr: np.ndarray  # NaN unless the effort is `full`.
     suggested_label: list[Any]  # None where the label is not in doubt.
-    features: np.ndarray
+    features: np.ndarray  # With no columns, if probabilities were given.
     skipped: dict[str, str]  # The reason for each path.
 
 
@@ -43,6 +44,7 @@ def difficulty(
     labels: ArrayLike | None = None,
     *,
     features: ArrayLike | None = None,
+    probabilities: ArrayLike | None = None,
     effort: Effort | None = None,
     settings: Mapping[str, Any] | None = None,
     cache: str | os.PathLike[str] | None = None,
@@ -51,16 +53,20 @@ def difficulty(
 
     `images` is a folder or a CSV file, or else uint8 arrays of shape (H, W), (H, W, 3) or
     (H, W, 4), which need `labels`. `features` of shape (N, D) take their place at effort `quick`.
+    So do `probabilities` of shape (N, C), from a model that did not train on the image. Column
+    `c` is the class `c`; other labels take the columns in sorted order, as in scikit-learn.
     For images, the effort is `standard` unless it is given. `settings` holds keys of the
     configuration, such as `{"difficulty": {"model": NAME}}`. Features and trainings are kept for
     later calls in the folder `cache`, if it is given. Bad input raises `errors.UserError`.
     """
-    if (images is None) == (features is None):
-        raise UserError("Give either `images` or `features`.")
+    if sum(each is not None for each in (images, features, probabilities)) != 1:
+        raise UserError("Give either `images`, `features` or `probabilities`.")
     given = merge(settings or {}, {"effort": effort} if effort else {})
     model = bundle.shipped(bundle.root(), given).difficulty.model
-    if features is not None and given.get("effort", "quick") != "quick":
-        raise UserError("Only effort 'quick' works on features. The others train on the images.")
+    if images is None and given.get("effort", "quick") != "quick":
+        raise UserError("Only effort 'quick' works without images. The others train on them.")
+    if probabilities is not None:
+        return _of_probabilities(_matrix(probabilities, "probabilities"), labels)
     if (folder := Path(model).expanduser()).is_dir():
         given = merge(given, {"difficulty": {"model": str(folder.resolve())}})
     with tempfile.TemporaryDirectory() as name:
@@ -71,7 +77,7 @@ def difficulty(
                 raise UserError("A folder or a CSV file has its own labels. Leave `labels` out.")
             check_outside(source := Path(images).expanduser().absolute(), work / "results")
             return _of_files(source, given, work, scratch)
-        examples: Any = features if images is None else images
+        examples: Any = _matrix(features, "features") if images is None else images
         texts, originals = _labels(labels, len(examples))
         if images is None:
             found = _of_features(examples, texts, given, scratch)
@@ -84,11 +90,24 @@ def difficulty(
     return Scores(None, named, found.score, found.stderr, suggested, found.features, {})
 
 
-def _labels(labels: ArrayLike | None, count: int) -> tuple[list[str], dict[str, Any]]:
-    """Number the classes, in the order in which their names would sort in a folder."""
-    if count > MAX_FILES:
-        raise UserError(f"There are {count:,} images, and the limit is {MAX_FILES:,}.")
-    values = np.asarray(labels)
+def _array(values: Any) -> np.ndarray:
+    if hasattr(values, "detach"):  # A tensor, perhaps on a GPU or in bfloat16.
+        values = values.detach().cpu()
+        values = values.float() if values.is_floating_point() and values.itemsize < 4 else values
+    return np.asarray(values)
+
+
+def _matrix(values: Any, name: str) -> np.ndarray:
+    found = _array(values)
+    if found.ndim != 2 or found.dtype.kind not in "fiu" or not found.size:
+        raise UserError(f"`{name}` must be numbers of shape (N, D), not {found.shape}.")
+    if not np.isfinite(found).all():
+        raise UserError(f"`{name}` holds a value that is not finite.")
+    return found
+
+
+def _listed(labels: ArrayLike | None, count: int) -> list[Any]:
+    values = _array(labels)
     if values.shape != (count,) or not count:
         raise UserError(
             f"`labels` must be a flat sequence with one label for each of {count} rows."
@@ -96,6 +115,14 @@ def _labels(labels: ArrayLike | None, count: int) -> tuple[list[str], dict[str, 
     given = values.tolist()
     if any(label is None or label != label for label in given):
         raise UserError("`labels` holds None or NaN. Leave the images with no label out.")
+    return given
+
+
+def _labels(labels: ArrayLike | None, count: int) -> tuple[list[str], dict[str, Any]]:
+    """Number the classes, in the order in which their names would sort in a folder."""
+    if count > MAX_FILES:
+        raise UserError(f"There are {count:,} images, and the limit is {MAX_FILES:,}.")
+    given = _listed(labels, count)
     check_classes(map(str, given))
     texts = {label: f"{code:04}" for code, label in enumerate(sorted(set(given), key=str))}
     return [texts[label] for label in given], {text: label for label, text in texts.items()}
@@ -137,16 +164,33 @@ def _of_files(source: Path, given: dict[str, Any], work: Path, scratch: Path) ->
     )
 
 
+def _of_probabilities(chances: np.ndarray, labels: ArrayLike | None) -> Scores:
+    count, width = chances.shape
+    given = _listed(labels, count)
+    if width < 2 or chances.min() < 0 or not np.allclose(chances.sum(1, float), 1, atol=0.02):
+        raise UserError(
+            "Each row of `probabilities` must hold two or more numbers from 0 to 1 that add up "
+            "to 1. Logits need a softmax first."
+        )
+    classes: list[Any] = list(range(width))
+    if not set(given) <= set(classes):
+        classes = np.unique(given).tolist()
+    if len(classes) != width:
+        raise UserError(
+            f"`probabilities` has {width:,} columns, and `labels` has {len(classes):,} classes. "
+            f"Give each label as the number of its column, from 0 to {width - 1}."
+        )
+    column = {label: number for number, label in enumerate(classes)}
+    score, rivals = lead(chances.astype(float), np.array([column[label] for label in given]))
+    suggested = [classes[r] if s < DOUBTED else None for s, r in zip(score, rivals, strict=True)]
+    return Scores(None, given, score, np.full(count, np.nan), suggested, np.empty((count, 0)), {})
+
+
 def _of_features(
-    features: ArrayLike, labels: list[str], given: dict[str, Any], scratch: Path
+    vectors: np.ndarray, labels: list[str], given: dict[str, Any], scratch: Path
 ) -> Scores:
-    vectors = np.asarray(features.detach().cpu() if hasattr(features, "detach") else features)
-    if vectors.ndim != 2 or vectors.dtype.kind not in "fiu" or not vectors.size:
-        raise UserError(f"`features` must be numbers of shape (N, D), not {vectors.shape}.")
     if vectors.shape[1] > MAX_WIDTH:
         raise UserError(f"There are {vectors.shape[1]:,} features, and the limit is {MAX_WIDTH:,}.")
-    if not np.isfinite(vectors).all():
-        raise UserError("`features` holds a value that is not finite.")
     data, output = scratch / "features.npz", scratch / "support.npz"
     files.save(data, {"features": vectors, "labels": np.array(labels, dtype=np.int64)})
     settings = bundle.shipped(bundle.root(), given)

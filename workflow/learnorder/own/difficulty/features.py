@@ -13,7 +13,6 @@ from learnorder.features.frozen import Extractor
 from learnorder.own.ingest.cache import ImageCache
 from learnorder.own.ingest.decode import square
 from learnorder.own.ingest.listing import read_listing
-from learnorder.own.ingest.prepare import read_listed
 from learnorder.settings.machine import Machine
 from learnorder.settings.spec import Precision
 from learnorder.training import hardware
@@ -61,7 +60,7 @@ def main(
     precision: Precision = "auto",
 ) -> None:
     contents, sources = (files.load(data, key).tolist() for key in ("contents", "sources"))
-    source_of, places = dict(zip(contents, sources, strict=True)), read_listing(listing).places()
+    source_of, listed = dict(zip(contents, sources, strict=True)), read_listing(listing)
     known = ImageCache(cache)
     missing, done = known.missing(contents), 0
     log.info(
@@ -69,7 +68,7 @@ def main(
     )
 
     def read(content: str) -> np.ndarray:
-        return square(read_listed(places[source_of[content]], source_of[content]), size)
+        return square(listed.read(source_of[content]), size)
 
     def compute(keys: list[str]) -> files.Arrays:
         nonlocal done

@@ -1,0 +1,48 @@
+"""Scores from a user's own held-out probabilities."""
+
+import numpy as np
+import pytest
+import torch
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
+
+from learnorder.errors import UserError
+from learnorder.scoring import difficulty
+
+CHANCES = [[0.7, 0.2, 0.1], [0.05, 0.05, 0.9], [0.4, 0.5, 0.1]]
+
+
+@pytest.mark.parametrize("form", [np.array, torch.tensor, lambda x: torch.tensor(x).bfloat16()])
+def test_the_score_is_the_labels_lead_even_where_a_class_has_no_row(form):
+    found = difficulty(probabilities=form(CHANCES), labels=torch.tensor([0, 1, 0]))
+    assert found.score == pytest.approx([0.75, 0.075, 0.45], abs=0.005)
+    assert (found.label, found.suggested_label) == ([0, 1, 0], [None, 2, None])
+
+
+@pytest.mark.parametrize("names", [["eel", "cat", "dog"], [10, 9, 100], [3, 1, 2]])
+def test_other_labels_take_the_columns_as_scikit_learn_orders_them(names):
+    truth = np.arange(90) % 3
+    vectors = 8 * np.eye(3)[truth] + np.random.default_rng(0).normal(size=(90, 3))
+    labels = np.array(names)[np.r_[1, truth[1:]]]
+    held_out = cross_val_predict(LogisticRegression(), vectors, labels, method="predict_proba")
+    found = difficulty(probabilities=held_out, labels=labels)
+    assert found.suggested_label == [names[0]] + [None] * 89
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"probabilities": np.log(CHANCES)}, "softmax"),
+        ({"probabilities": np.ones((3, 3))}, "add up"),
+        ({"probabilities": np.ones((3, 1))}, "two or more"),
+        ({"probabilities": [0.1, 0.2, 0.7]}, "shape"),
+        ({"probabilities": np.full((3, 3), np.nan)}, "not finite"),
+        ({"labels": [0, 3, 3]}, "from 0 to 2"),
+        ({"labels": None}, "one label for each"),
+        ({"features": CHANCES}, "Give either"),
+        ({"effort": "standard"}, "Only effort 'quick'"),
+    ],
+)
+def test_bad_input_is_refused(given, words):
+    with pytest.raises(UserError, match=words):
+        difficulty(**{"probabilities": CHANCES, "labels": [0, 1, 2]} | given)

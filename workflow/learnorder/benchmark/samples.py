@@ -1,0 +1,94 @@
+"""Real images for the measurements of `difficulty`, their features, and where the tables go."""
+
+import argparse
+import gzip
+import time
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import torch
+from PIL import Image
+
+from learnorder.core import files
+from learnorder.core.streams import stream
+from learnorder.data.datasets import cifar10
+from learnorder.own.difficulty.features import Describer
+from learnorder.own.ingest.cache import ImageCache
+from learnorder.own.ingest.decode import square
+from learnorder.reporting.tables import write_csv
+from learnorder.settings.machine import Machine
+from learnorder.training.engine import start_engine
+
+MODEL, CPU = "facebook/dinov2-small", torch.device("cpu")
+FOLDER = files.RESULTS / "benchmark_own"
+SOURCES = {
+    "cifar10": "as `data_dir`",
+    "fashion": "holds Fashion-MNIST's train-*-ubyte.gz",
+    "photos": "holds CLASS/*.jpg",
+}
+
+
+class Sample(NamedTuple):
+    images: list[Image.Image]
+    labels: np.ndarray
+
+
+def parser(module: str, description: str | None, *sources: str) -> argparse.ArgumentParser:
+    found = argparse.ArgumentParser(f"python -m {module}", description=description)
+    for name in sources:
+        found.add_argument(f"--{name}", type=Path, required=True, help=SOURCES[name])
+    return found
+
+
+def thumbnails(name: str, folder: Path, count: int) -> Sample:
+    """Random training images of `cifar10` or `fashion`."""
+    if name == "cifar10":
+        found = cifar10.read("train", cifar10.locate(folder, "train"))
+        pixels, labels = found.pixels, found.labels
+    else:
+        pixels, labels = (
+            np.frombuffer(gzip.decompress((folder / file).read_bytes()), np.uint8, offset=header)
+            for file, header in [
+                ("train-images-idx3-ubyte.gz", 16),
+                ("train-labels-idx1-ubyte.gz", 8),
+            ]
+        )
+        pixels = pixels.reshape(-1, 28, 28)
+    rows = stream(0, "wrong-label-rows").permutation(len(labels))[:count]
+    return Sample([Image.fromarray(pixels[row]).convert("RGB") for row in rows], labels[rows])
+
+
+def photographs(folder: Path) -> Sample:
+    """By class, and then in the order of the numbers in their names."""
+    paths = sorted(folder.glob("*/*.jpg"), key=lambda path: (path.parent, len(path.name), path))
+    labels = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
+    return Sample([Image.open(path).convert("RGB") for path in paths], labels)
+
+
+@cache
+def _describer(size: int) -> Describer:
+    return Describer(MODEL, size, start_engine(CPU, Machine(), "float32", True))
+
+
+def described(images: list[Image.Image], size: int) -> tuple[np.ndarray, float]:
+    """The features that `difficulty` gives, and the CPU seconds that they took. Both are kept."""
+    keys = [files.fingerprint(np.asarray(image))[:32] for image in images]
+    known, image_of = ImageCache(FOLDER / f"features-{size}"), dict(zip(keys, images, strict=True))
+
+    def compute(part: list[str]) -> files.Arrays:
+        describe, started = _describer(size), time.process_time()
+        pixels, step = [square(image_of[key], size) for key in part], describe.batch
+        found = [describe(pixels[start : start + step]) for start in range(0, len(part), step)]
+        seconds = np.full(len(part), (time.process_time() - started) / len(part))
+        return {"features": np.concatenate(found), "seconds": seconds}
+
+    known.add(known.missing(keys), compute)
+    return known.gather(keys, "features"), known.gather(keys, "seconds").sum()
+
+
+def report(name: str, rows: list[dict]) -> None:
+    write_csv(table := FOLDER / f"{name}.csv", pd.DataFrame(rows), 4)
+    print(table.read_text(encoding="utf-8"), end="")
