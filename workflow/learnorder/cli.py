@@ -5,36 +5,33 @@ import sys
 from pathlib import Path
 
 from learnorder import __version__
+from learnorder.console.words import PROGRAM, arranged
+from learnorder.errors import UserError
 from learnorder.settings import bundle
 
 HELP = """\
-usage: learnorder [TARGET ...] [--config KEY=VALUE ...] [Snakemake's options]
+usage: learnorder [TARGET ...] [KEY=VALUE ...] [Snakemake's options]
 
-Rebuild and test two papers on example difficulty and data order, and run the same analyses
-on your own images. It works in the current folder.
+targets, built under results/ in the current folder:
+  check               will it run here, and for how long? Add a target to ask about that one
+  (none)              both papers' tables and figures; or only results/table1.csv, or figures
+  extensions          all further experiments; `--list-target-rules` names each
+  compare             a variation beside the scale's own settings: give tag=NAME and its changes
+  report, reference   one page of what is built; the committed results, with no training
+  difficulty          which of your own images are hard, mislabelled or copies: give images=PATH
+  curate              your images after your decisions: give images=PATH decisions=FILE
+  order_effect        whether order matters on your own images: give images=PATH
+  add_reference, benchmark, benchmark_full
 
-targets:
-  (none)              all tables and figures of both papers
-  results/table1.csv  both papers' Table 1
-  figures             all their figures
-  extensions          predictors, variants, curriculum, orders and claims; each is a target too
-  report              one page with what has been built
-  reference           tables and figures from the committed measurements, with no training
-  add_reference       add finished runs to those measurements
-  benchmark           our training loop beside the stock one; benchmark_full does the rest
-  difficulty          which of your own images are hard or mislabelled: --config images=PATH
-  order_effect        whether order matters on your own images: --config images=PATH
+main settings; `learnorder init` writes a config.yaml that shows them all:
+  scale=demo|cpu|gpu|paper   data_dir=DIR   imagenet_dir=DIR   device=auto|cpu|cuda
+  images=PATH   effort=quick|standard|full   cscore.seeds=3   'ordering.lrs=[0.05]'
+  tag=NAME            keep these settings' tables and figures beside the plain ones
 
-commands:
-  learnorder init       write a starting config.yaml here
-  learnorder --version
+options; `snakemake --help` lists the rest:
+  -n  say what would run    -p  show the full output    --workflow-profile slurm    --version
 
-examples:
-  learnorder difficulty --config images=PATH effort=quick
-  learnorder results/table1.csv --config scale=cpu data_dir=DIR
-  learnorder --config scale=paper imagenet_dir=DIR --workflow-profile slurm
-
-Targets go before options. `snakemake --help` lists the options.
+example: learnorder check scale=cpu data_dir=DIR
 """
 
 
@@ -82,6 +79,10 @@ def main() -> None:
         Path("config.yaml").write_text(starting_config(), encoding="utf-8")
         print("Wrote config.yaml.")
     else:
+        try:
+            arguments = arranged(arguments)
+        except UserError as error:
+            sys.exit(f"Error: {error}")
         snakefile = ["--snakefile", str(bundle.root() / "Snakefile")]
         command = [sys.executable, "-P", "-m", "snakemake", *snakefile, *with_profiles(arguments)]
-        os.execv(sys.executable, command)
+        os.execve(sys.executable, command, os.environ | {PROGRAM: "learnorder"})

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -34,7 +35,7 @@ class _Loader(yaml.SafeLoader):
 
 def load_settings(defaults: Path, scales: Path, *overrides: Mapping[str, Any]) -> Settings:
     """`defaults`, then the overlay of the chosen scale, then each of the user's overrides."""
-    base, given = read_yaml(defaults), merge(*overrides)
+    base, given = read_yaml(defaults), merge(*map(_undotted, overrides))
     # A section whose keys are all commented out is null.
     given = {k: v for k, v in given.items() if v is not None or not isinstance(base.get(k), dict)}
     scale = given.get("scale", base.get("scale"))
@@ -46,7 +47,7 @@ def load_settings(defaults: Path, scales: Path, *overrides: Mapping[str, Any]) -
     except ValidationError as error:
         faults: dict[str, str] = {}
         for fault in sorted(error.errors(), key=_is_not_auto):
-            faults.setdefault(*_explain(fault))
+            faults.setdefault(*_explain(fault, merged))
         lines = [f"  {key}: {text}" if key else f"  {text}" for key, text in faults.items()]
         raise UserError("\n".join(["The configuration is not valid.", *lines])) from None
     for key, network in _ignored_widths(given, merged):
@@ -91,6 +92,15 @@ def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def _undotted(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """`a.b: 1` stands for `a: {b: 1}`."""
+    return merge(*(_inside(str(key).split("."), value) for key, value in layer.items()))
+
+
+def _inside(keys: list[str], value: Any) -> Any:
+    return {keys[0]: _inside(keys[1:], value)} if keys else value
+
+
 def _with_nulls(value: Any) -> Any:
     """On Snakemake's command line, null arrives as a word."""
     if isinstance(value, Mapping):
@@ -105,11 +115,13 @@ def _is_not_auto(fault: Mapping[str, Any]) -> bool:
     return fault["loc"][-1:] == ("literal['auto']",)
 
 
-def _explain(fault: Mapping[str, Any]) -> tuple[str, str]:
+def _explain(fault: Mapping[str, Any], merged: Mapping[str, Any]) -> tuple[str, str]:
     kinds = ("bool", "constrained-int")  # Pydantic adds the alternative that it tried.
     place = [str(part) for part in fault["loc"] if part not in kinds and "[" not in str(part)]
     if fault["type"] == "extra_forbidden":
-        return ".".join(place), f"there is no such key. {_nearest_key(place)}"
+        return ".".join(
+            place
+        ), f"there is no such key. {_nearest_key(place, fault['input'], merged)}"
     if fault["type"] == "value_error":
         return ".".join(place), str(fault["ctx"]["error"])
     if fault["type"] == "missing":
@@ -123,17 +135,41 @@ def _explain(fault: Mapping[str, Any]) -> tuple[str, str]:
     return ".".join(place), f"{fault['msg'].removeprefix('Input ')}, not {fault['input']!r}"
 
 
-def _nearest_key(place: list[str]) -> str:
+def _nearest_key(place: list[str], value: Any, merged: Mapping[str, Any]) -> str:
     """Offer a sibling of the key or, if it is valid at another depth, its whole path."""
     model: type[BaseModel] = Settings
     for part in place[:-1]:
         if part in model.model_fields:
             model = _section(model.model_fields[part].annotation) or model
-    homes = [path for path in _keys(Settings) if path.endswith(f".{place[-1]}")]
+    *above, name = place
     siblings = [key for key in model.model_fields if key != "pathvars"]
-    if homes and not difflib.get_close_matches(place[-1], siblings, cutoff=0.8):
-        return f"Did you mean {' or '.join(repr(home) for home in homes)}?"
-    return suggestion(place[-1], siblings)
+    alike = [key for key in _keys(model) if key.split(".")[-1] in (name, f"{name}s")]
+    homes = [".".join([*above, key]) for key in alike] if above else []
+    homes = homes or [path for path in _keys(Settings) if path.endswith(f".{name}")]
+    if not homes or difflib.get_close_matches(name, siblings, cutoff=0.8):
+        return suggestion(name, siblings)
+    offer = f"Did you mean {' or '.join(repr(home) for home in homes)}?"
+    if len(homes) > 1:
+        return offer
+    section, *keys = homes[0].split(".")
+    example = _written(_changed(merged.get(section), keys, value))
+    return f"{offer} After --config, write:\n    {shlex.quote(f'{section}={example}')}"
+
+
+def _changed(now: Any, keys: list[str], value: Any) -> Any:
+    """The override that sets one key. A list is replaced whole, so it repeats its items."""
+    if not keys:
+        return [value] if isinstance(now, list) and not isinstance(value, list) else value
+    if isinstance(now, list):
+        return [merge(item, _changed(item, keys, value)) for item in now]
+    inner = now.get(keys[0]) if isinstance(now, Mapping) else None
+    return {keys[0]: _changed(inner, keys[1:], value)}
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{key}: {_written(item)}' for key, item in value.items())}}}"
+    return f"[{', '.join(map(_written, value))}]" if isinstance(value, list) else str(value)
 
 
 def _section(annotation: Any) -> type[BaseModel] | None:

@@ -1,29 +1,50 @@
 """What the workflow tells the user before and after the jobs."""
 
-from learnorder.core.files import RESULTS
+from collections import Counter
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
 from learnorder.data.imagenet.index import LAYOUT
 from learnorder.planning import lock
 from learnorder.planning.catalogue import DOWNLOADS, Catalogue
-from learnorder.planning.steps import Plan, Source, Step, ancestry, walk
+from learnorder.planning.steps import Plan, Source, Step, TrainingJob, ancestry, walk
 from learnorder.settings.model import Settings
 from learnorder.studies.experiment import Experiment
-from learnorder.studies.reference import PAPERS
 
 
-def banner(data: Catalogue, experiments: dict[str, Experiment]) -> str:
-    parts = []
-    for name in PAPERS:
-        runs = [entry["run"] for entry in experiments[name].runs]
-        jobs = {data.plan.job_of[run] for run in runs}
-        done = sum(run.path.exists() for run in runs)
-        parts.append(f"{len(runs)} {name} runs in {len(jobs)} jobs ({done} runs finished)")
-    head = f"Scale {data.settings.scale}: {', '.join(parts)}."
-    return "\n".join([head, *older_runs(data.plan), *_data_warnings(data)])
+def banner(
+    data: Catalogue, wanted: Collection[TrainingJob], due: Collection[Step | TrainingJob]
+) -> str:
+    """What a command will train. Its targets rest on `wanted`, and it will run `due`."""
+    jobs = [work for work in due if isinstance(work, TrainingJob) and not work.is_stored()]
+    runs = [run for job in jobs for run in job.runs if not run.path.exists()]
+    counts, owners = Counter(map(group, runs)), Counter(group(job.runs[0]) for job in jobs)
+    parts = [
+        f"{counted(counts[name], f'{name} run')} in {counted(owners[name], 'job')}"
+        for name in sorted(counts)
+    ]
+    head = f"To train: {', '.join(parts)}." if runs else "Nothing to train."
+    if stored := sum(run.path.exists() for job in wanted for run in job.runs):
+        head += f" Stored already: {counted(stored, 'run')}."
+    if not data.settings.images:
+        head = f"Scale {data.settings.scale}. {head}"
+    steps = [*runs, *(work for work in due if isinstance(work, Step))]
+    return "\n".join([head, *older_runs(data.plan, runs), *data_warnings(data, steps)])
 
 
-def older_runs(plan: Plan) -> list[str]:
+def group(run: Step) -> str:
+    """The folder under results/runs/."""
+    return run.path.parts[2]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def older_runs(plan: Plan, among: Iterable[Step] | None = None) -> list[str]:
     """How many runs another version made, and what has changed since."""
-    runs = [r for r in plan.job_of if not r.path.exists() and any(r.path.parent.glob("*.npz"))]
+    runs = list(plan.job_of if among is None else among)
+    runs = [run for run in runs if not run.path.exists() and any(run.path.parent.glob("*.npz"))]
     stages = {stage for run in runs for step in ancestry(run) for stage in step.stages}
     head = (
         f"{len(runs)} runs exist only as older code made them, and will be trained again when "
@@ -32,25 +53,22 @@ def older_runs(plan: Plan) -> list[str]:
     return [head, *(f"  {change}" for change in lock.changes(stages))] if runs else []
 
 
-def _data_warnings(data: Catalogue) -> list[str]:
-    """Faults that need not stop a dry run, or a target that reads other data."""
+def data_warnings(data: Catalogue, steps: Iterable[Step] | None = None) -> list[str]:
+    """Faults in what these steps, or all, will read. They need not stop a dry run."""
     settings, warnings = data.settings, []
-    sources = [
-        s
-        for step in data.plan.steps.values()
-        for s in walk(step.arguments)
-        if isinstance(s, Source)
-    ]
+    every = data.plan.steps.values()
+    sources = _sources(every if steps is None else steps)
     if any(source.content == "absent" for source in sources):
         given = (
             f"'{settings.imagenet_dir}' lacks" if settings.imagenet_dir else "is not set. It needs"
         )
         warnings.append(f"Warning: ImageNet's runs cannot start. imagenet_dir {given} {LAYOUT}.")
-    folders = [path.parent for source in sources for path in source.inputs]
+    folders = [path.parent for source in _sources(every) for path in source.inputs]
+    downloads = any(path.parent == DOWNLOADS for source in sources for path in source.inputs)
     used = settings.data_dir and any(
         f.is_relative_to(settings.data_dir) and f != DOWNLOADS for f in folders
     )
-    if settings.data_dir and not used and DOWNLOADS in folders:
+    if settings.data_dir and not used and downloads:
         warnings.append(
             f"Warning: data_dir '{settings.data_dir}' holds none of the files. "
             "It should be the folder that contains cifar-100-python or the like, and the C-scores."
@@ -58,19 +76,20 @@ def _data_warnings(data: Catalogue) -> list[str]:
     return warnings
 
 
+def _sources(steps: Iterable[Step]) -> list[Source]:
+    return [item for step in steps for item in walk(step.arguments) if isinstance(item, Source)]
+
+
 def is_measured(experiment: Experiment) -> bool:
     """Whether an experiment's results can be had without running a network."""
     return all(s.path.exists() for s in walk(experiment.measure.arguments) if isinstance(s, Step))
 
 
-def failures(since: float) -> list[str]:
-    """The messages of the jobs that have failed, each of them once."""
-    messages = []
-    for log in sorted((RESULTS / "logs").rglob("*.log")):
-        if log.stat().st_mtime >= since:
-            _, mark, message = f"\n{log.read_text('utf-8', 'replace')}".partition("\nError: ")
-            messages += [f"Error: {message.strip()}"] if mark else []
-    return list(dict.fromkeys(messages))
+def failure(log: Path) -> str | None:
+    """The message with which a job refused its input, if it did."""
+    said = log.read_text("utf-8", "replace") if log.is_file() else ""
+    _, mark, message = f"\n{said}".partition("\nError: ")
+    return f"Error: {message.strip()}" if mark else None
 
 
 def no_gpu(settings: Settings) -> str:

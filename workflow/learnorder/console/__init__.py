@@ -1,0 +1,1 @@
+"""What the user sees of a command: before, during and after its jobs."""

@@ -1,0 +1,69 @@
+"""Targets that cannot be what was meant, and the command that was."""
+
+import difflib
+import os
+import re
+import shlex
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import get_args
+
+from learnorder.console.words import PROGRAM, SETTING, nested
+from learnorder.errors import UserError
+from learnorder.settings.model import Scale, Settings
+from learnorder.studies import reference
+
+
+def command(targets: Sequence[str], settings: Sequence[str]) -> str:
+    config = ["--config", *map(nested, settings)] if settings else []
+    return "  " + shlex.join([os.getenv(PROGRAM, "snakemake"), *targets, *config])
+
+
+def refuse(
+    targets: Sequence[str],
+    typed: Sequence[str],
+    settings: Settings,
+    names: Collection[str],
+    can_make: Callable[[str], bool],
+) -> None:
+    """`typed` are the words after --config, and `names` the targets that a user may mean."""
+    if stray := [word for word in targets if SETTING.fullmatch(word)]:
+        right = command([word for word in targets if word not in stray], [*typed, *stray])
+        raise UserError(f"{stray[0]} is a setting, so it goes after --config:\n{right}")
+    if not targets and any(word.startswith("images=") for word in typed) and settings.images:
+        right = "\n".join(command([name], typed) for name in ("difficulty", "order_effect"))
+        raise UserError(f"say what to do with the images:\n{right}")
+    for target in targets:
+        place = re.match(r"results/([^/]+)/(?:tags/([^/]+)/)?", os.path.relpath(target))
+        if place and place[1] in get_args(Scale) and not can_make(target):
+            wanted = {"scale": place[1], "tag": place[2]}
+            needed = [f"{k}={v}" for k, v in wanted.items() if v and v != getattr(settings, k, "")]
+            if needed:
+                keys = tuple(word.partition("=")[0] + "=" for word in needed)
+                right = command(targets, [*(w for w in typed if not w.startswith(keys)), *needed])
+                raise UserError(f"{target} needs --config {' '.join(needed)}:\n{right}")
+        if not can_make(target):
+            raise UserError(_unknown(target, targets, typed, settings, names))
+
+
+def _unknown(
+    target: str,
+    targets: Sequence[str],
+    typed: Sequence[str],
+    settings: Settings,
+    names: Collection[str],
+) -> str:
+    files = [
+        "results/table1.csv",
+        *reference.contents(f"results/{settings.place}", reference.STUDIES),
+    ]
+    others = [word for word in targets if word != target]
+    if target in get_args(Scale):
+        return (
+            f"'{target}' is a scale, not a target:\n{command(others, [*typed, f'scale={target}'])}"
+        )
+    ends = [file for file in files if target in (Path(file).name, Path(file).stem)]
+    if nearest := difflib.get_close_matches(target, [*names, *files], 1, 0.7) or ends:
+        right = command([ends[0] if ends else nearest[0], *others], typed)
+        return f"there is no target '{target}'. Did you mean this?\n{right}"
+    return f"there is no target '{target}'. Choose from: {', '.join([files[0], *sorted(names)])}."
