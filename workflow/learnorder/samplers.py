@@ -1,11 +1,13 @@
-"""Orders for anyone's own loop: pass one of these as a `DataLoader`'s `sampler`."""
+"""Orders for anyone's own loop: pass one of these as a `DataLoader`'s `sampler`.
 
-from collections.abc import Iterator
+With `rank` and `world_size`, each gives one rank's share of its order. Without, nothing is split.
+"""
+
+import warnings
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
-from torch.utils.data import Sampler
 
 from learnorder.core import plugins
 from learnorder.core.streams import stream
@@ -13,32 +15,25 @@ from learnorder.errors import UserError
 from learnorder.orders.curriculum import curriculum
 from learnorder.orders.file import read_order, write_order
 from learnorder.orders.pool import Pool
+from learnorder.orders.sampler import EpochSampler, natural
 
 __all__ = ["CurriculumSampler", "OrderSampler", "ReplaySampler", "read_order", "write_order"]
 
 
-class _Ordered(Sampler[int]):
-    order: np.ndarray
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self.order.tolist())
-
-    def __len__(self) -> int:
-        return len(self.order)
-
-    def save(self, path: Path | str) -> None:
-        """Export the order that the next pass will give."""
-        write_order(path, self.order)
-
-
-class ReplaySampler(_Ordered):
+class ReplaySampler(EpochSampler):
     """Replays an exported order in every epoch. A file that fails its checksum is refused."""
 
-    def __init__(self, path: Path | str) -> None:
+    def __init__(
+        self, path: Path | str, *, rank: int | None = None, world_size: int | None = None
+    ) -> None:
         self.order = read_order(path)
+        super().__init__(rank, world_size)
+
+    def _order_of(self, epoch: int) -> np.ndarray:
+        return self.order
 
 
-class OrderSampler(_Ordered):
+class OrderSampler(EpochSampler):
     """Makes an order of the given `kind`, such as class-balanced batches of any size.
 
     The kinds that look at the images need `pixels`: a small thumbnail of each, (N, ...). Call
@@ -51,29 +46,33 @@ class OrderSampler(_Ordered):
         kind: str = "balanced",
         pixels: ArrayLike | None = None,
         seed: int = 0,
+        *,
+        rank: int | None = None,
+        world_size: int | None = None,
     ) -> None:
         if kind not in (kinds := plugins.names("orders")):
             raise UserError(f"'{kind}' is not a kind of order. {plugins.suggestion(kind, kinds)}")
-        self.plugin, self.seed = plugins.load("orders", kind), _natural(seed, "seed")
+        self.kind, self.seed = kind, natural(seed, "seed")
         self.pool = Pool(_codes(labels), None if pixels is None else np.asarray(pixels))
-        needs_pixels = getattr(self.plugin, "USES_PIXELS", False)
+        needs_pixels = getattr(plugins.load("orders", kind), "USES_PIXELS", False)
         if needs_pixels and (
             self.pool.pixels is None or len(self.pool.pixels) != len(self.pool.labels)
         ):
             raise UserError(
                 f"The order '{kind}' needs `pixels`, with one thumbnail for each label."
             )
-        self.set_epoch(0)
+        super().__init__(rank, world_size)
 
-    def set_epoch(self, epoch: int) -> None:
-        fold = int(stream(self.seed, "sampler", _natural(epoch, "epoch")).integers(2**63))
-        self.order = self.plugin.arrange(self.pool, fold)
+    def _order_of(self, epoch: int) -> np.ndarray:
+        fold = int(stream(self.seed, "sampler", epoch).integers(2**63))
+        return plugins.load("orders", self.kind).arrange(self.pool, fold)
 
 
-class CurriculumSampler(_Ordered):
+class CurriculumSampler(EpochSampler):
     """Draws `length` examples from a pool that grows from the highest scores to all examples.
 
-    One pass is the whole training. With `labels`, the pool keeps the classes in proportion.
+    One pass is the whole training, unless `epochs` cuts it into that many parts: then `set_epoch`
+    chooses the part. With `labels`, the pool keeps the classes in proportion.
     """
 
     def __init__(
@@ -84,6 +83,10 @@ class CurriculumSampler(_Ordered):
         first_share: float = 0.2,
         growth_share: float = 0.5,
         seed: int = 0,
+        *,
+        epochs: int | None = None,
+        rank: int | None = None,
+        world_size: int | None = None,
     ) -> None:
         values, codes = np.asarray(scores, dtype=float), None if labels is None else _codes(labels)
         if values.ndim != 1 or not values.size or not np.isfinite(values).all():
@@ -98,14 +101,27 @@ class CurriculumSampler(_Ordered):
             raise UserError(
                 "`length` must be a whole number above 0, and both shares above 0 and at most 1."
             )
-        rng = stream(_natural(seed, "seed"), "curriculum")
-        self.order = curriculum(values, codes, length, first_share, growth_share, rng)
+        if epochs is not None and not 1 <= natural(epochs, "epochs") <= length:
+            raise UserError("`epochs` must be from 1 to `length`, which counts all epochs' draws.")
+        rng = stream(natural(seed, "seed"), "curriculum")
+        whole = curriculum(values, codes, length, first_share, growth_share, rng)
+        self.epochs, self._parts = epochs, np.array_split(whole, epochs or 1)
+        super().__init__(rank, world_size)
 
+    def _order_of(self, epoch: int) -> np.ndarray:
+        if self.epochs and epoch >= self.epochs:
+            raise UserError(f"The curriculum has epochs 0 to {self.epochs - 1}, and no {epoch}.")
+        return self._parts[epoch if self.epochs else 0]
 
-def _natural(value: int, name: str) -> int:
-    if not isinstance(value, int | np.integer) or value < 0:
-        raise UserError(f"`{name}` must be a whole number from 0, not {value!r}.")
-    return int(value)
+    def _warn(self) -> None:
+        super()._warn()
+        if self._completed or (self.epoch and not self.epochs):
+            advice = "" if self.epochs else "Give `epochs=` to spread it over the training. "
+            warnings.warn(
+                f"This pass over the curriculum replays the previous one. {advice}"
+                "Call `set_epoch` before each epoch.",
+                stacklevel=3,
+            )
 
 
 def _codes(labels: ArrayLike) -> np.ndarray:
