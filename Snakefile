@@ -25,7 +25,7 @@ rule all:
     """All tables and figures of both papers."""
     default_target: True
     input:
-        "results/table1.csv",
+        f"{FOLDER}/table1.csv" if SETTINGS.tag else "results/table1.csv",
         rules.figures.input,
 
 

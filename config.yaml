@@ -2,6 +2,7 @@
 # --config override both. docs/settings.md explains each key.
 
 scale: demo # demo, cpu, gpu or paper
+tag: null # names a variation, whose results go to results/<scale>/tags/<tag>/
 data_dir: null # copies of CIFAR and the C-scores; what it lacks is downloaded
 imagenet_dir: null # train/<class>/*.JPEG and val/<class>/*.JPEG
 

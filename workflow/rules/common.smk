@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from contextlib import contextmanager
 
@@ -10,7 +11,7 @@ from learnorder.errors import UserError, cannot_write
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.logic import logic
 from learnorder.planning.steps import encode
-from learnorder.settings import bundle
+from learnorder.settings import bundle, variation
 from learnorder.settings.layers import as_typed
 from learnorder.studies import reference
 
@@ -33,13 +34,15 @@ with user_faults():
     SETTINGS = bundle.settings(ROOT, config | TYPED)
     DATA = Catalogue(SETTINGS)
     EXPERIMENTS = reference.plan_all(DATA)
+    # A variation's plan also holds the scale's own experiments, which `compare` builds.
+    PLAIN = SETTINGS.tag and reference.plan_all(Catalogue(variation.plain(SETTINGS), DATA.plan))
 
 FOLDER = f"results/{SETTINGS.place}"
 ON_START = []  # What to call before the first job.
 
 
 wildcard_constraints:
-    root=rf"results/reference/(demo|cpu|gpu|paper)|{FOLDER}",
+    root=rf"results/reference/(demo|cpu|gpu|paper)|results/{SETTINGS.scale}|{re.escape(FOLDER)}",
     digest=r"[0-9a-f]{12}/[0-9a-f]{12}",
     seed=r"\d+",
     number=r"\d",

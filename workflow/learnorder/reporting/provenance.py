@@ -18,9 +18,17 @@ class Entry(Strict):
 
 
 def scope(about: Mapping[str, Any]) -> str:
-    """The sentence that says what a table or figure shows."""
-    caveat = " A demonstration, not a reproduction." if about["scale"] == "demo" else ""
-    return f"Scale: {about['scale']}. Data: {' and '.join(about['datasets'].values())}.{caveat}"
+    """The sentences that say what a table or figure shows."""
+    data = " and ".join(about["datasets"].values())
+    return f"Scale: {about['scale']}. Data: {data}.{caveats(about)}"
+
+
+def caveats(*abouts: Mapping[str, Any]) -> str:
+    """Sentences to append to a caption: the demo's warning, and the settings that differ."""
+    text = " A demonstration, not a reproduction." * (abouts[0]["scale"] == "demo")
+    changes = {key: value for about in abouts for key, value in about.get("changes", {}).items()}
+    listed = "; ".join(f"{key} = {json.dumps(value)}" for key, value in changes.items())
+    return text + (f" Changed from the scale's settings: {listed}." if changes else "")
 
 
 def describe(entry: Entry) -> dict[str, Any]:

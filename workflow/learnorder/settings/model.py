@@ -1,11 +1,13 @@
 """Every key of the configuration, with its type and limits. config.yaml holds the values."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from learnorder.settings.fields import (
     Folder,
+    Text,
 )
 from learnorder.settings.machine import Machine, Resources, Slurm
 from learnorder.settings.own import OwnSettings
@@ -23,6 +25,15 @@ from learnorder.settings.studies import (
 Scale = Literal["demo", "cpu", "gpu", "paper"]
 
 
+def _tag(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}", name):
+        raise ValueError(f"{name!r} cannot name a folder: use up to 64 letters, digits, _, . and -")
+    return name
+
+
+Tag = Annotated[Text, AfterValidator(_tag)]
+
+
 class Download(Strict):
     cifar_url: str
     scores_url: str
@@ -37,6 +48,7 @@ class ImageNet(Strict):
 
 class Settings(OwnSettings, Machine):
     scale: Scale
+    tag: Tag | None = None
     data_dir: Folder | None
     imagenet_dir: Folder | None
     precision: Precision
@@ -59,7 +71,7 @@ class Settings(OwnSettings, Machine):
     @property
     def place(self) -> str:
         """Where under results/ the tables, figures and receipts of these settings go."""
-        return self.scale
+        return f"{self.scale}/tags/{self.tag}" if self.tag else self.scale
 
     @property
     def machine(self) -> Machine:
@@ -77,6 +89,8 @@ class Settings(OwnSettings, Machine):
     def _consistent(self) -> Self:
         if not self.predictors.methods.get(self.curriculum.predictor):
             raise ValueError("curriculum.predictor must be one of predictors.methods")
+        if self.tag and self.images:
+            raise ValueError("tag is for the studies. Keep a variation on your images with name=")
         for key in ("data_dir", "imagenet_dir"):
             if (folder := getattr(self, key)) and not folder.is_dir():
                 raise ValueError(f"{key}: '{folder}' is not a folder")

@@ -89,5 +89,7 @@ class Run(Strict):
     curves: Curves | None = None
     pretrained: str | None = None
     refresh_norm_rows: Count | None = None
+    # Move each initial weight by one unit in the last place, in the n-th random way.
+    nudge: Count | None = None
     precision: Precision = "auto"
     deterministic: bool = True

@@ -6,6 +6,7 @@ from typing import Any
 
 from learnorder.planning.catalogue import Catalogue, declared
 from learnorder.planning.steps import encode
+from learnorder.settings import variation
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,16 @@ def about(
         titles[name] = declared(dataset, "TITLE") + " validation" * (name != dataset)
         sections = [*sections, *filter(None, [declared(dataset, "PHOTOGRAPHS")])]
     values = {name: encode(getattr(settings, name)) for name in sections}
+    # Predictors are fitted and measured on the cscore study's scores.
+    read = {
+        *sections,
+        *settings.arithmetic,
+        *(["cscore", "estimator"] * ("predictors" in sections)),
+    }
+    changed = {k: v for k, v in variation.changes(settings).items() if k.split(".")[0] in read}
     return {
         "scale": settings.scale,
+        **({"changes": changed} if changed else {}),
         "datasets": titles,
         "comparable": list(comparable),
         "settings": values | encode(settings.arithmetic),

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.steps import encode
 from learnorder.studies.experiment import Experiment, Study
 
 _PLANS = {
@@ -88,3 +89,15 @@ def left_out(names: Collection[str]) -> list[str]:
         for name in STUDIES
         if name not in names
     ]
+
+
+def varied(plain: dict[str, Experiment], tagged: dict[str, Experiment]) -> list[str]:
+    """The studies that a variation is about: an extension only if its own section has changed."""
+
+    def is_varied(name: str) -> bool:
+        first, second = (encode(side[name].measure.arguments, True) for side in (plain, tagged))
+        about = (tagged[name].provenance or tagged[name].measure).arguments["about"]
+        sections = {key.split(".")[0] for key in about.get("changes", {})}
+        return first != second and (name in PAPERS or next(iter(about["settings"])) in sections)
+
+    return list(filter(is_varied, STUDIES))

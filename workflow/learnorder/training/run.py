@@ -21,6 +21,15 @@ from learnorder.training.feed import Feed, open_feed
 from learnorder.training.loop import Learner
 
 
+@torch.no_grad()
+def _nudge(network: nn.Module, number: int) -> None:
+    """Towards zero or away from it, at random. Zero stays."""
+    rng = stream(number, "rounding")
+    for weights in network.parameters():
+        towards = torch.from_numpy(2 * rng.integers(2, size=weights.shape)).to(weights.dtype)
+        weights.copy_(weights.nextafter(weights * towards))
+
+
 class Training:
     def __init__(self, run: Run, engine: Engine) -> None:
         self.run, self.engine = run, engine
@@ -31,6 +40,8 @@ class Training:
         )
         feed = self.feed(self.train)
         network = model.build(run.network, feed.side, self.task.outputs, run.seed, run.pretrained)
+        if run.nudge:
+            _nudge(network, run.nudge)
         self.learner = Learner(
             network, self.task, run.recipe, feed, len(self.sequencer.rows), engine
         )

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from learnorder.core import files
+from learnorder.reporting.provenance import caveats
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.studies.claims import cscore, ordering
 from learnorder.studies.claims.verdicts import UNMEASURED, Finding
@@ -102,8 +103,10 @@ def verdicts(measurements: Measurements) -> pd.DataFrame:
 
 
 def main(measurements: list[Path], table: Path) -> None:
+    measured = Measurements(measurements)
+    abouts = [found for name, found in measured.found.items() if name.endswith(".json")]
     caption = (
-        f"A verdict on each claim. It speaks only for scale {table.parent.name}. The intervals of "
-        "a claim hold together with 95% confidence."
+        f"A verdict on each claim. It speaks only for scale {abouts[0]['scale']}. The intervals of "
+        f"a claim hold together with 95% confidence.{caveats(*abouts)}"
     )
-    write_table(table, verdicts(Measurements(measurements)), caption)
+    write_table(table, verdicts(measured), caption)

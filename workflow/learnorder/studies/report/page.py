@@ -79,7 +79,7 @@ def main(products: list[Path], output: Path) -> None:
     page.render(
         "studies/report/page.html.j2",
         output,
-        scale=root.name,
+        scale=files.read_json(root / STUDIES[built[0]].measurements[-1])["scale"],
         claims=_stored(root, "claims") if root / "claims.csv" in products else None,
         sections=[_section(root, name, published()) for name in built],
         left_out=[name for name in STUDIES if name not in built],

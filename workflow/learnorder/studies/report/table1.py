@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from learnorder.core import files
+from learnorder.reporting.provenance import caveats
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.studies.report.published import published
 
@@ -16,6 +18,6 @@ COLUMNS = [
 def main(summaries: list[Path], output: Path) -> None:
     ours = pd.concat(map(read_csv, summaries))
     table = ours.merge(published(), "left", ["study", "dataset", "setting", "metric"])
-    scale = table["scale"].iloc[0]
-    caveat = " A demonstration, not a reproduction." if scale == "demo" else ""
-    write_table(output, table[COLUMNS], f"Table 1 of both papers. Scale: {scale}.{caveat}")
+    abouts = [files.read_json(summary.with_name("provenance.json")) for summary in summaries]
+    caption = f"Table 1 of both papers. Scale: {abouts[0]['scale']}.{caveats(*abouts)}"
+    write_table(output, table[COLUMNS], caption)
