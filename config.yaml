@@ -144,6 +144,11 @@ predictors:
         - discriminant-resnet18
         - discriminant-dinov2
     combined-trees: { kind: trees, of: *with_training }
+    dynamics-confidence: { kind: dynamics, measure: confidence }
+    dynamics-variability: { kind: dynamics, measure: variability }
+    dynamics-aum: { kind: dynamics, measure: aum }
+    dynamics-el2n: { kind: dynamics, measure: el2n }
+    dynamics-forgetting: { kind: dynamics, measure: forgetting }
     # The scores that `snakemake difficulty` gives at these efforts.
     difficulty-quick: { kind: support, space: dinov2 }
     difficulty-standard: { kind: blend, space: dinov2 }

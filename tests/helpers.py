@@ -103,6 +103,7 @@ class Checkout:
             "-m",
             "snakemake",
             *map(str, arguments),
+            "-p",  # Snakemake's full output.
             "--configfile",
             "test.yaml",
         ]

@@ -9,6 +9,7 @@ from golden import check, made, stored
 from golden.training import MACHINE
 from learnorder.core import files
 
+OPTIONS = {"neighbours": {"k": 5}, "dynamics": {"measure": "forgetting"}}
 LABELS = np.arange(96) % 3
 
 
@@ -56,11 +57,13 @@ def estimates(folder):
 def prediction(kind, options, folder):
     rng = np.random.RandomState(2)
     parts = rng.rand(2, 96)
+    recorded = {"dynamics/forgetting": LABELS, "dynamics/correctness": np.arange(96) % 5 / 4}
     task = {
         "data": toy_data(folder / "data.npz"),
         "features": vectors(folder),
         "neighbours": stored(folder, "neighbours", neighbours=rng.randint(96, size=(96, 9))),
         "support": stored(folder, "support", support=parts[0] ** 0.2),
+        "dynamics": stored(folder, "dynamics", {"diverged": False}, **recorded),
         "margins": held_out_runs(folder),
         "parts": [stored(folder, f"part{i}", score=part) for i, part in enumerate(parts)],
     }
@@ -74,9 +77,9 @@ def prediction(kind, options, folder):
 
 
 for kind in (
-    *("average", "blend", "discriminant", "held_out", "neighbours"),
+    *("average", "blend", "discriminant", "dynamics", "held_out", "neighbours"),
     *("ridge", "support", "trees", "weighted"),
 ):
     check(f"predictor {kind}", "difficulty.predict", f"difficulty.predictors.{kind}")(
-        partial(prediction, kind, {"k": 5} if kind == "neighbours" else {})
+        partial(prediction, kind, OPTIONS.get(kind, {}))
     )

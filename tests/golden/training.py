@@ -100,6 +100,8 @@ def replayed(folder):
 
 
 add("pretrained weights", pretrained, "resnet18")
+add("nudged weights", {"nudge": 2})
+check("run with dynamics", TRAINING, "training.recorder")(partial(run, {"dynamics": True}))
 add("a stored order", replayed)
 add(
     "a subset and curves", {"subset": {"ratio": 0.7, "index": 5}, "curves": {"every": 1, "rows": 9}}

@@ -17,6 +17,7 @@ rule predict_scores:
     params:
         kind=setting("kind"),
         k=setting("k"),
+        measure=setting("measure"),
         call=planned_call,
     shell:
         "python -m learnorder.job difficulty.predict {params.call} --log {log:q}"

@@ -16,10 +16,11 @@ for study, experiment in (PLAIN or {}).items():
             log:
                 f"results/logs/{name}/{SETTINGS.scale}.log",
             params:
+                program=work.module,
                 version=version(work.module, work.arguments),
                 call=call(work.arguments),
             shell:
-                f"python -m learnorder.job {work.module} {{params.call}} --log {{log:q}}"
+                "python -m learnorder.job {params.program} {params.call} --log {log:q}"
 
 
 # Each metric of the variation minus the plain one's, paired by seed.

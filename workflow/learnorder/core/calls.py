@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 from pydantic import validate_call
 
-from learnorder.core.progress import log
+from learnorder.core.progress import log, terminal_handler
 from learnorder.errors import UserError, cannot_write
 
 UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
@@ -43,7 +43,7 @@ def call(module: str, arguments: Mapping[str, Any]) -> None:
 def reported(log_file: Path | None = None) -> Iterator[None]:
     """Log to the terminal and to `log_file`, and end on a user's fault with one message."""
     logging.raiseExceptions = False  # A full disk is reported once, below.
-    terminal = logging.StreamHandler()
+    terminal = terminal_handler()
     log.setLevel(logging.INFO)
     log.propagate, log.handlers = False, [terminal]
     try:

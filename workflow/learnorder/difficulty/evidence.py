@@ -20,6 +20,8 @@ class Evidence:
     support: np.ndarray = field(default_factory=_NOTHING.copy)
     # "margins": (models, examples), NaN where the model trained on the example.
     margins: np.ndarray = field(default_factory=_NOTHING.copy)
+    # "dynamics": what a `Recorder` gives, by name, after one training on all these examples.
+    dynamics: dict[str, np.ndarray] = field(default_factory=dict)
     # "parts": (examples, predictors), the predictions of those listed under `of`.
     parts: np.ndarray = field(default_factory=_NOTHING.copy)
     # "source": the same evidence on the source task, and the scores of its training rows.

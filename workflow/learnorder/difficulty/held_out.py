@@ -1,4 +1,4 @@
-"""What trainings said about the examples that they left out."""
+"""What trainings said about the examples: those that they left out, and those that they saw."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,15 +9,22 @@ from learnorder.core import files
 from learnorder.errors import UserError
 
 
-def matrix(runs: Sequence[Path], key: str, count: int, section: str) -> np.ndarray:
-    """(models, examples), with NaN where the model trained on the example.
+def _check(run: Path, section: str) -> None:
+    """`section` is where the settings have the run's recipe."""
+    if files.load_record(run)["diverged"]:
+        raise UserError(f"{run.parent.name} diverged. Lower {section}.recipe.lr.")
 
-    `section` is where the settings have the runs' recipe.
-    """
+
+def dynamics(run: Path, section: str) -> files.Arrays:
+    _check(run, section)
+    return files.load_all(run, "dynamics/")
+
+
+def matrix(runs: Sequence[Path], key: str, count: int, section: str) -> np.ndarray:
+    """(models, examples), with NaN where the model trained on the example."""
     found = np.full((len(runs), count), np.nan)
     for values, run in zip(found, runs, strict=True):
-        if files.load_record(run)["diverged"]:
-            raise UserError(f"{run.parent.name} diverged. Lower {section}.recipe.lr.")
+        _check(run, section)
         values[files.load(run, "final/held_out/rows")] = files.load(run, f"final/held_out/{key}")
     return found
 

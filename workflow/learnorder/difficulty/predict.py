@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class Files(Strict):
     neighbours: Path | None = None
     support: Path | None = None
     margins: tuple[Path, ...] = ()
+    dynamics: Path | None = None
     parts: tuple[Path, ...] = ()
 
     def gather(self, source: Source | None = None) -> Evidence:
@@ -28,7 +30,7 @@ class Files(Strict):
             files.load(self.targets, "targets") if self.targets else files.load(self.data, "labels")
         )
         rows = files.load(self.split, "train") if self.split else np.arange(len(labels))
-        found = {}
+        found: dict[str, Any] = {}
         if self.features:
             found["features"] = files.load(self.features, "features")[rows].astype(np.float32)
         if self.neighbours:
@@ -39,6 +41,9 @@ class Files(Strict):
             )[:, rows]
         if self.support:
             found["support"] = files.load(self.support, "support")
+        if self.dynamics:
+            recorded = held_out.dynamics(self.dynamics, "predictors.held_out")
+            found["dynamics"] = {name: values[rows] for name, values in recorded.items()}
         if self.parts:
             found["parts"] = np.column_stack([files.load(part, "score") for part in self.parts])
         return Evidence(labels[rows], source=source, **found)
@@ -56,9 +61,15 @@ class SourceFiles(Strict):
 
 
 def main(
-    kind: str, task: Files, output: Path, source: SourceFiles | None = None, k: int | None = None
+    kind: str,
+    task: Files,
+    output: Path,
+    source: SourceFiles | None = None,
+    k: int | None = None,
+    measure: str | None = None,
 ) -> None:
     started = time.monotonic()
     evidence = task.gather(source.gather() if source else None)
-    score = plugins.load("predictors", kind).predict(evidence, **({"k": k} if k else {}))
+    options = {name: value for name, value in {"k": k, "measure": measure}.items() if value}
+    score = plugins.load("predictors", kind).predict(evidence, **options)
     files.save(output, {"score": score}, {"seconds": time.monotonic() - started})

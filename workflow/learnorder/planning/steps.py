@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from learnorder.core import files
 from learnorder.core.files import RESULTS, digest
+from learnorder.errors import UserError
 from learnorder.planning import lock
 
 # What `keep_old_runs` keeps: runs, and the prepared data and orders that they were trained on.
@@ -110,10 +111,14 @@ class Plan:
 
     def run(self, study: str, name: str, **spec: Any) -> Step:
         """Plan a training run; `spec` holds the fields of `settings.spec.Run`."""
+        network = spec["network"].name
+        if ":" in network and not spec.get("network_source"):
+            raise UserError(f"Only order_effect takes a network of your own, such as '{network}'.")
         uses = [
-            f"training.networks.{spec['network'].name}",
+            f"training.networks.{'_own' if ':' in network else network}",
             f"training.objectives.{spec['objective'].name}",
             *(["training.photo_feed"] if spec["augmentation"].crop else []),
+            *(["training.recorder"] if spec.get("dynamics") else []),
         ]
         return self.step("training.jobs", f"runs/{study}", name, uses, spec=spec)
 

@@ -3,6 +3,7 @@
 A default here means "off". Defaults are left out of a run's identity, so never change one.
 """
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -20,8 +21,16 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
+def _plug_in_or_function(name: str) -> str:
+    if ":" not in name:
+        return known("networks", name)
+    if not re.fullmatch(r"\w+(\.\w+)*:\w+", name):
+        raise ValueError(f"'{name}' is not of the form package.module:function")
+    return name
+
+
 class Network(Strict):
-    name: Annotated[str, AfterValidator(partial(known, "networks"))]
+    name: Annotated[str, AfterValidator(_plug_in_or_function)]
     width: Count | None = None
 
 
@@ -91,5 +100,7 @@ class Run(Strict):
     refresh_norm_rows: Count | None = None
     # Move each initial weight by one unit in the last place, in the n-th random way.
     nudge: Count | None = None
+    dynamics: bool = False  # Record how each training example fares, with a `Recorder`.
+    network_source: str | None = None  # A digest of the code of a user's own network.
     precision: Precision = "auto"
     deterministic: bool = True

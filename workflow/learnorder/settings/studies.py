@@ -114,6 +114,7 @@ class Predictor(Strict):
     kind: Annotated[str, AfterValidator(partial(plugins.known, "predictors"))]
     space: Name | None = None
     k: Annotated[int, Field(ge=1, le=200)] | None = None
+    measure: Literal["confidence", "variability", "aum", "el2n", "forgetting"] | None = None
     of: tuple[Name, ...] = ()
 
 

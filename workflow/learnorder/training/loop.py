@@ -34,6 +34,7 @@ class Learner:
         self.compiled = engine.compile(self.model) if engine.compiles(operations) else None
         self.optimiser = _optimiser(self.model, recipe)
         self.scaler = torch.GradScaler(engine.device.type, enabled=engine.dtype == torch.float16)
+        self.recorder: Any = None  # A `Recorder`, if the run asks for one.
         self.step = 0
         self.losses = torch.zeros(recipe.epochs, device=engine.device)
 
@@ -52,6 +53,7 @@ class Learner:
         epoch, start = divmod(self.step, len(self.batches))
         remaining = self.batches[start:]
         wanted = torch.from_numpy(targets[rows]).to(self.engine.device)
+        index = torch.from_numpy(rows).to(self.engine.device)
         self.model.train()
         fed = self.feed.augmented(rows, visits, seed, remaining)
         for batch, images in zip(remaining, fed, strict=True):
@@ -63,6 +65,8 @@ class Learner:
             forward = self.compiled if whole and self.compiled is not None else self.model
             with self.engine.autocast():
                 outputs = forward(images)
+            if self.recorder:
+                self.recorder.update(index[batch], outputs, wanted[batch])
             loss = self.loss(outputs, wanted[batch])
             self.scaler.scale(loss).backward()
             self.scaler.step(self.optimiser)
@@ -78,6 +82,7 @@ class Learner:
             "scaler": self.scaler.state_dict(),
             "step": self.step,
             "losses": self.losses,
+            "recorder": self.recorder and self.recorder.state_dict(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -85,6 +90,8 @@ class Learner:
         self.optimiser.load_state_dict(state["optimiser"])
         if state["scaler"]:
             self.scaler.load_state_dict(state["scaler"])
+        if self.recorder:
+            self.recorder.load_state_dict(state["recorder"])
         self.step = state["step"]
         self.losses.copy_(state["losses"])
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +40,20 @@ class Training:
             run.objective, self.train.targets[self.train.rows], self.train.classes
         )
         feed = self.feed(self.train)
-        network = model.build(run.network, feed.side, self.task.outputs, run.seed, run.pretrained)
+        outputs = self.task.outputs
+        # What only some runs use is loaded by name, so that the others do not depend on it.
+        if run.network_source:
+            network = plugins.load("networks", "_own").build(run, feed.side, outputs)
+        else:
+            network = model.build(run.network, feed.side, outputs, run.seed, run.pretrained)
         if run.nudge:
             _nudge(network, run.nudge)
         self.learner = Learner(
             network, self.task, run.recipe, feed, len(self.sequencer.rows), engine
         )
+        if run.dynamics:
+            recorder = import_module("learnorder.training.recorder")
+            self.learner.recorder = recorder.Recorder(len(self.train.targets))
         self.curves: dict[int, files.Arrays] = {}
         self.machines = [self.machine()]
         self.started = time.monotonic()
@@ -136,6 +145,8 @@ class Training:
                 after_batch,
             )
             groups["refreshed"] = self.predict(fresh, after_batch)
+        if learner.recorder:
+            groups["dynamics"] = learner.recorder.arrays()
         arrays = {f"{group}/{key}": part[key] for group, part in groups.items() for key in part}
         arrays["train_loss"] = learner.losses[: learner.epoch].cpu().numpy()
         finite = [arrays[f"final/{name}/finite"].all() for name in self.tests]

@@ -2,5 +2,5 @@
 
 `evidence` is a `difficulty.evidence.Evidence`. `USES` names the parts of it that the predictor
 reads, and only those are computed. `OPTIONS` names the keys that its line in the configuration
-must give; `k` among them is passed to `predict`.
+must give; `k` and `measure` among them are passed to `predict`.
 """

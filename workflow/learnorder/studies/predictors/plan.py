@@ -5,7 +5,7 @@ from typing import Any
 from learnorder.core import plugins
 from learnorder.difficulty.plan import held_out_runs, support
 from learnorder.planning.catalogue import Catalogue
-from learnorder.planning.shared import features
+from learnorder.planning.shared import CLASSES, features, run_fields
 from learnorder.planning.steps import Step, ancestry
 from learnorder.studies.cscore import plan as cscore
 from learnorder.studies.experiment import Call, Experiment, Study, about
@@ -24,12 +24,19 @@ def _evidence(data: Catalogue, name: str, dataset: str, rows: dict[str, Step]) -
     assert method
     uses = plugins.load("predictors", method.kind).USES
     evidence: dict[str, Any] = {"data": data.images(dataset, "train"), **rows}
+    train = evidence | ({"part": "train"} if rows else {})
+    noise = f"-noise{rows['targets'].arguments['share']:g}" if rows else ""
+    job = {"scale": data.settings.place, "dataset": dataset}
+    if "dynamics" in uses:
+        fields = {"seed": 0, "objective": CLASSES, **run_fields(data, settings.held_out)}
+        run = data.plan.run("subsets", f"{dataset}-dynamics", train=train, dynamics=True, **fields)
+        data.plan.train(cscore.SUBSETS, [run], run.name, None, purpose=f"dynamics{noise}", **job)
+        evidence["dynamics"] = run
     if "margins" in uses:
-        train = evidence | ({"part": "train"} if rows else {})
         runs = held_out_runs(data, settings.held_out, train, 0.5, settings.held_out.models)
-        noise = f"-noise{rows['targets'].arguments['share']:g}" if rows else ""
-        job = {"scale": data.settings.place, "dataset": dataset, "purpose": f"halves{noise}"}
-        data.plan.train(cscore.SUBSETS, runs, f"{dataset}-halves", 2, **job)
+        data.plan.train(
+            cscore.SUBSETS, runs, f"{dataset}-halves", 2, purpose=f"halves{noise}", **job
+        )
         evidence["margins"] = runs
     if method.space:
         vectors = features(data, dataset, settings.backbones[method.space])
@@ -74,6 +81,7 @@ def prediction(data: Catalogue, name: str, dataset: str, rows: dict[str, Step]) 
         task=_evidence(data, name, dataset, rows),
         source=source,
         k=method.k,
+        measure=method.measure,
     )
 
 
