@@ -12,11 +12,13 @@ from scipy.spatial.distance import mahalanobis
 from sklearn.metrics import roc_auc_score
 
 from learnorder.core import files
+from learnorder.difficulty import subsets
 from learnorder.difficulty.discriminant import Discriminant
-from learnorder.difficulty.support import judge
+from learnorder.difficulty.predictors import blend
+from learnorder.difficulty.support import label_support
 from learnorder.errors import UserError
 from learnorder.own import warnings
-from learnorder.own.difficulty import features, scores, subsets
+from learnorder.own.difficulty import features
 from learnorder.own.order_effect import split
 from learnorder.planning.execute import make
 
@@ -47,7 +49,7 @@ def test_the_discriminant_equals_one_that_is_fitted_again_without_each_example()
 def test_moved_labels_score_low_and_get_their_true_class():
     vectors, truth = blobs([80] * 5, apart=1.5)
     moved = np.arange(400) % 10 == 0
-    found = judge(vectors, np.where(moved, (truth + 1) % 5, truth), CPU)
+    found = label_support(vectors, np.where(moved, (truth + 1) % 5, truth), CPU)
     assert roc_auc_score(moved, -found["support"]) > 0.99
     assert np.mean(found["suggested"][moved] == truth[moved]) > 0.9
     assert np.mean(found["suggested"][~moved] >= 0) < 0.02
@@ -56,15 +58,15 @@ def test_moved_labels_score_low_and_get_their_true_class():
 def test_random_labels_get_no_support_from_the_images_themselves():
     rng = np.random.default_rng(0)
     vectors, labels = rng.normal(size=(200, 300)), rng.integers(2, size=200)
-    alone = judge(vectors, labels, CPU)["support"]
+    alone = label_support(vectors, labels, CPU)["support"]
     assert alone.mean() == pytest.approx(0.5, abs=0.06)
-    copied = judge(np.tile(vectors, (3, 1)), np.tile(labels, 3), CPU)["support"]
+    copied = label_support(np.tile(vectors, (3, 1)), np.tile(labels, 3), CPU)["support"]
     assert np.array_equal(copied, np.tile(alone, 3))
 
 
 def test_a_rare_class_is_not_taken_for_wrong_labels():
     vectors, labels = blobs([500, 5])
-    found = judge(vectors, labels, CPU)
+    found = label_support(vectors, labels, CPU)
     assert found["support"][labels == 1].min() > 0.6
     assert (found["suggested"] == -1).all()
 
@@ -73,7 +75,7 @@ def test_a_rare_class_is_not_taken_for_wrong_labels():
 def test_a_class_of_one_image_draws_no_other_image(seed):
     vectors, labels = blobs([9, 9], width=40, seed=seed, apart=1)
     vectors[0], labels[0] = vectors[1] + 0.01, 2
-    found = judge(vectors, labels, CPU)
+    found = label_support(vectors, labels, CPU)
     assert found["support"][0] == 0 and found["support"][1:].min() > 0.5
 
 
@@ -95,8 +97,8 @@ def test_scores_are_finite_and_ignore_row_order_and_class_numbers(sizes, width, 
     assume(np.ptp(vectors, axis=0).any())
     rng = np.random.default_rng(seed)
     rows, renamed = rng.permutation(len(labels)), rng.permutation(len(sizes))
-    first = judge(vectors, labels, CPU)
-    second = judge(vectors[rows], renamed[labels][rows], CPU)
+    first = label_support(vectors, labels, CPU)
+    second = label_support(vectors[rows], renamed[labels][rows], CPU)
     assert ((first["support"] >= 0) & (first["support"] <= 1)).all()
     assert second["support"] == pytest.approx(first["support"][rows], abs=1e-6)
     assert (first["suggested"] != labels).all()
@@ -104,7 +106,7 @@ def test_scores_are_finite_and_ignore_row_order_and_class_numbers(sizes, width, 
 
 def test_features_that_are_all_alike_are_refused():
     with pytest.raises(UserError, match="the same features"):
-        judge(np.ones((4, 3)), np.arange(4) % 2, CPU)
+        label_support(np.ones((4, 3)), np.arange(4) % 2, CPU)
 
 
 @pytest.mark.parametrize("share", [0, 0.02, 0.1])
@@ -112,8 +114,8 @@ def test_standard_follows_the_trainings_but_sinks_wrong_labels(share):
     rng = np.random.default_rng(0)
     margins, clarity, wrong = rng.normal(size=5000), rng.random(5000) / 2, rng.random(5000) < share
     support = 0.5 + np.where(wrong, -clarity, clarity)
-    assert scores.wrong_share(support) == pytest.approx(share, rel=0.5)
-    score = scores.joined(margins, support)
+    assert blend.wrong_share(support) == pytest.approx(share, rel=0.5)
+    score = blend.joined(margins, support)
     assert score[wrong].max(initial=0) < score[~wrong].min()
     kept = score > 0.5
     assert np.corrcoef(score[kept], margins[kept])[0, 1] > 0.7

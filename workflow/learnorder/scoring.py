@@ -194,10 +194,13 @@ def _of_features(
     data, output = scratch / "features.npz", scratch / "support.npz"
     files.save(data, {"features": vectors, "labels": np.array(labels, dtype=np.int64)})
     settings = bundle.shipped(bundle.root(), given)
-    call = {"data": data, "features": data, "output": output}
+    call = {"data": data, "group_near_copies": settings.group_near_copies, "output": output}
     threads = min(settings.own_resources.reading_threads, cores())
     launch(
-        "difficulty.support", call | {"machine": settings.machine.model_dump()}, scratch, threads
+        "own.difficulty.vectors",
+        call | {"machine": settings.machine.model_dump()},
+        scratch,
+        threads,
     )
     support = files.load_all(output)
     suggested = [f"{code:04}" if code >= 0 else None for code in support["suggested"]]

@@ -86,6 +86,7 @@ rule support_labels:
         features=reads("features"),
         split=reads("split"),
         labels=reads("targets"),
+        copies=reads("copies"),
     output:
         support="results/data/own_judgements/{dataset}-{digest}.npz",
     log:

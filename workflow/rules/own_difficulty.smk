@@ -42,10 +42,11 @@ use rule support_labels as support_own_labels with:
         **compute_node(SETTINGS.own_resources, cpus_per_task=READING_THREADS),
 
 
-# Random subsets that between them hold out every image. Duplicates stay together.
+# Random subsets that between them hold out every image. Copies and groups stay together.
 rule draw_own_subsets:
     input:
         images=reads("data"),
+        copies=reads("copies"),
     output:
         subsets="results/data/splits/ratio{ratio}-round{repeat}-{digest}.npz",
     log:
@@ -92,19 +93,23 @@ rule score_own_images:
         "python -m learnorder.job own.difficulty.scores {params.call} --log {log:q}"
 
 
-# The scores by file, the duplicates and the skipped files.
+# The scores by file, the exact and near copies, and the skipped files. It warns of leaks.
 rule tabulate_difficulty:
     input:
         data=own_input("difficulty", "data"),
         scores=own_input("difficulty", "scores"),
+        copies=own_input("difficulty", "copies"),
     output:
         table=f"{OWN_FOLDER}/difficulty.csv",
         duplicates=f"{OWN_FOLDER}/duplicates.csv",
+        near_duplicates=f"{OWN_FOLDER}/near_duplicates.csv",
         skipped=f"{OWN_FOLDER}/skipped.csv",
     log:
         "results/logs/tabulate_difficulty.log",
     params:
-        version=version("own.difficulty.table", own("difficulty", "listing", "data", "scores")),
-        call=call(own("difficulty", "listing", "data", "scores")),
+        version=version(
+            "own.difficulty.table", own("difficulty", "listing", "data", "scores", "copies")
+        ),
+        call=call(own("difficulty", "listing", "data", "scores", "copies")),
     shell:
         "python -m learnorder.job own.difficulty.table {params.call} --log {log:q}"

@@ -28,7 +28,7 @@ class Discriminant:
 
     def fitted_distances(self, points: np.ndarray) -> np.ndarray:
         """Squared distances of whitened points to each class, as it was fitted."""
-        return (points**2).sum(1)[:, None] - 2 * points @ self.means.T + (self.means**2).sum(1)
+        return _squared(points, self.means)
 
     def distances(self, rows: np.ndarray) -> np.ndarray:
         """The same with each example left out, and infinity where a class has no other."""
@@ -45,5 +45,37 @@ class Discriminant:
         along[np.arange(len(seen)), own] *= gain
         left = (1 - gain * (residual**2).sum(1)).clip(1e-12)
         found[seen] += (gain / left)[:, None] * along**2
-        # The mean of a small class is itself uncertain, which makes it look farther than it is.
-        return np.where(sizes > 0, found * sizes / (sizes + 1), np.inf)
+        return _allowing_for(sizes, found)
+
+    def distances_without(self, rows: np.ndarray, group: np.ndarray) -> np.ndarray:
+        """The same for rows of one `group`, with all of that group left out."""
+        group = group[self.labels[group] >= 0]
+        classes, own, counts = np.unique(
+            self.labels[group], return_inverse=True, return_counts=True
+        )
+        residuals = self.vectors[group] @ self.whiten - self.means[classes[own]]
+        sums = np.zeros((len(classes), residuals.shape[1]))
+        np.add.at(sums, own, residuals)
+        sizes, means = self.sizes.copy(), self.means.copy()
+        sizes[classes] -= counts
+        rest = sizes[classes, None].clip(1)
+        means[classes] -= sums / rest
+        # The scatter loses `lost.T @ lost`. By Woodbury's identity, that adds a few coordinates.
+        lost = np.concatenate([residuals, sums / np.sqrt(rest)])
+        if len(lost) > lost.shape[1]:
+            lost = np.linalg.qr(lost, mode="r")
+        shares, axes = np.linalg.eigh(lost @ lost.T)
+        added = lost.T @ (axes / np.sqrt((1 - shares).clip(1e-12)))
+        points = self.vectors[rows] @ self.whiten
+        return _allowing_for(
+            sizes, _squared(points, means) + _squared(points @ added, means @ added)
+        )
+
+
+def _squared(points: np.ndarray, means: np.ndarray) -> np.ndarray:
+    return (points**2).sum(1)[:, None] - 2 * points @ means.T + (means**2).sum(1)
+
+
+def _allowing_for(sizes: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """The mean of a small class is itself uncertain, which makes it look farther than it is."""
+    return np.where(sizes > 0, distances * sizes / (sizes + 1), np.inf)

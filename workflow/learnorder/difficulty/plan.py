@@ -17,10 +17,12 @@ def held_out_runs(
     ratio: float,
     models: int,
     grouped: bool = False,
+    copies: Step | None = None,
 ) -> list[Step]:
     """Classifiers on random subsets of `rows`, each of which predicts the rows that it left out.
 
     If the rows are `grouped`, a step of their own draws the subsets, and keeps each group whole.
+    With `copies`, those are its groups.
     """
     runs = []
     for index in range(models):
@@ -30,7 +32,13 @@ def held_out_runs(
             repeat, model = divmod(index, models_per_round(ratio))
             name = f"ratio{ratio:g}-round{repeat}"
             split = data.plan.step(
-                "difficulty.subsets", "data/splits", name, **rows, ratio=ratio, repeat=repeat
+                "difficulty.subsets",
+                "data/splits",
+                name,
+                **rows,
+                ratio=ratio,
+                repeat=repeat,
+                copies=copies,
             )
             parts = {"data": rows["data"], "split": split}
             study, name = "own", f"{name}-model{model}"
@@ -43,11 +51,18 @@ def held_out_runs(
     return runs
 
 
-def copies(catalogue: Catalogue, name: str, **arguments: Any) -> Step:
+def find_copies(catalogue: Catalogue, name: str, **arguments: Any) -> Step:
     """The neighbours, near copies and groups of `data`, given its `features`."""
     return catalogue.plan.step("features.copies", "data/copies", name, **arguments)
 
 
-def support(catalogue: Catalogue, name: str, **arguments: Any) -> Step:
+def grouping(catalogue: Catalogue, name: str, **arguments: Any) -> Step | None:
+    """The same, or None if near copies are to count as separate images."""
+    wanted = catalogue.settings.group_near_copies
+    return find_copies(catalogue, name, **arguments) if wanted else None
+
+
+def support(catalogue: Catalogue, name: str, targets: Step | None = None, **arguments: Any) -> Step:
     """How strongly the other examples support each label, given `data` and its `features`."""
+    arguments |= {"targets": targets, "copies": grouping(catalogue, name, **arguments)}
     return catalogue.plan.step("difficulty.support", "data/own_judgements", name, **arguments)

@@ -1,4 +1,4 @@
-"""Random subsets that between them hold out every image. Exact duplicates stay together."""
+"""Random subsets that between them hold out every image. Copies and groups stay together."""
 
 import math
 from pathlib import Path
@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from learnorder.core import files
+from learnorder.errors import UserError
+from learnorder.features.groups import groups_of
 from learnorder.settings.spec import Subset
 from learnorder.training.examples import held_out_mask
 
@@ -14,9 +16,14 @@ def models_per_round(ratio: float) -> int:
     return math.ceil(1 / (1 - ratio) - 1e-9)
 
 
-def main(data: Path, ratio: float, repeat: int, output: Path) -> None:
-    groups, count, parts = files.load(data, "groups"), models_per_round(ratio), {}
+def main(data: Path, ratio: float, repeat: int, output: Path, copies: Path | None = None) -> None:
+    groups, count, parts = groups_of(data, copies), models_per_round(ratio), {}
     distinct = int(groups.max()) + 1
+    if distinct < 3:
+        raise UserError(
+            f"Copies and groups join the images into {distinct} sets, and the trainings need 3. "
+            "Use effort=quick, give finer groups, or set group_near_copies=false."
+        )
     # Where few images are covered by fewer subsets, a round starts again from its first.
     windows = math.ceil(distinct / held_out_mask(distinct, Subset(ratio=ratio, index=0)).sum())
     for model in range(count):

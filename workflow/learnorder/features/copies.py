@@ -11,7 +11,6 @@ import numpy as np
 import torch
 
 from learnorder.core import files
-from learnorder.errors import UserError
 from learnorder.features import groups
 from learnorder.features.neighbours import nearest
 from learnorder.settings.machine import Machine
@@ -23,8 +22,6 @@ LEAST_SIMILARITY = 0.75
 
 def find(features: np.ndarray, device: torch.device) -> files.Arrays:
     firsts, image_of = groups.distinct(features)
-    if len(firsts) < 2:
-        raise UserError("All images have the same features, so nothing tells them apart.")
     vectors = features[firsts].astype(np.float32)
     neighbours = nearest(vectors, NEIGHBOURS, device)
     vectors -= vectors.mean(0)

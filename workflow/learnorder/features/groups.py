@@ -7,13 +7,17 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from learnorder.core import files
+from learnorder.errors import UserError
 
 
 def distinct(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A row for each distinct vector, in an order of their own, and each row's place in it."""
     plain = np.ascontiguousarray(features, dtype=np.float32) + np.float32(0)
     keys = plain.view(f"V{plain.shape[1] * plain.itemsize}")[:, 0]
-    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    if len(firsts) < 2:
+        raise UserError("All images have the same features, so nothing tells them apart.")
+    return firsts, places
 
 
 def links(numbers: np.ndarray) -> np.ndarray:

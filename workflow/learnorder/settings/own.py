@@ -1,8 +1,8 @@
 """The settings of the analyses of a user's own images."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from learnorder.settings.fields import (
     Folder,
@@ -53,6 +53,12 @@ class OrderEffect(OwnTraining):
     seeds: Annotated[int, Field(ge=2)]
     test_share: Share
     better_order: Order
+    nudges: Annotated[int, Field(ge=0)] = 4
+
+    @field_validator("network", mode="before")
+    @classmethod
+    def _name_alone(cls, network: Any) -> Any:
+        return {"name": network} if isinstance(network, str) else network
 
     @model_validator(mode="after")
     def _compares_two_kinds(self) -> Self:

@@ -7,7 +7,7 @@ from typing import Any
 from learnorder.core import files
 from learnorder.core.launch import cores, launch
 from learnorder.own.difficulty.plan import plan
-from learnorder.own.difficulty.table import columns
+from learnorder.own.difficulty.table import columns, warn_of_leaks
 from learnorder.own.ingest.plan import Input
 from learnorder.own.ingest.rows import Joined
 from learnorder.planning.catalogue import Catalogue
@@ -28,9 +28,10 @@ def main(given: dict[str, Any], output: Path) -> None:
 
     gpus = visible_gpus() * settings.jobs_per_gpu if settings.device != "cpu" else 0
     at_once = gpus or max(cores() // resources.threads, 1)
-    make(data, [wanted["features"], wanted["scores"]], perform, at_once)
+    make(data, [wanted["features"], wanted["copies"], wanted["scores"]], perform, at_once)
     joined = Joined(wanted["listing"], wanted["data"].path)
     features = files.load(wanted["features"].path, "features")[joined.rows]
     skipped = {entry.path: entry.fault for entry in joined.skipped}
     found = columns(joined, wanted["scores"].path) | {"skipped": skipped}
+    warn_of_leaks(wanted["data"].path, wanted["copies"].path)
     files.save(output, {"features": features}, found)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from learnorder.difficulty.plan import copies, held_out_runs, support
+from learnorder.difficulty import plan as shared
 from learnorder.difficulty.subsets import models_per_round
 from learnorder.own.ingest.plan import Input
 from learnorder.planning.steps import Step
@@ -32,19 +32,23 @@ def _described(own: Input) -> dict[str, Step]:
 
 def grouping(own: Input) -> Step | None:
     """The step whose `groups` no split may part, or None if near copies are not to be grouped."""
-    return copies(own.data, "own", **_described(own)) if own.settings.group_near_copies else None
+    return shared.grouping(own.data, "own", **_described(own))
 
 
 def plan(own: Input) -> dict[str, Any]:
     study, effort, described = own.settings.difficulty, own.settings.effort, _described(own)
     images, size = described["data"], described["features"].arguments["size"]
-    supported = support(own.data, "own", **described)
+    supported = shared.support(own.data, "own", **described)
     ratios = {"quick": [], "standard": [0.5], "full": study.ratios}[effort]
     rounds = study.repeats if effort == "full" else study.rounds
     runs, per_job = [], study.models_per_job if effort == "full" else 1
     for ratio in ratios:
         models = rounds * models_per_round(ratio)
-        runs.append(held_out_runs(own.data, study, {"data": images}, ratio, models, grouped=True))
+        runs.append(
+            shared.held_out_runs(
+                own.data, study, {"data": images}, ratio, models, True, grouping(own)
+            )
+        )
         receipt = "own/held_out/ratio{ratio}/part{part}"
         own.plan.train(receipt, runs[-1], f"ratio{ratio:g}", per_job, ratio=f"{ratio:g}")
     scores = own.plan.step(
@@ -57,5 +61,5 @@ def plan(own: Input) -> dict[str, Any]:
     )
     about = {"effort": effort, "model": study.model, "image_size": size}
     about |= {"network": study.network.name, "trainings": sum(map(len, runs))}
-    inputs = {"listing": own.file, **described, "copies": copies(own.data, "own", **described)}
-    return inputs | {"scores": scores, "about": about}
+    inputs = {"listing": own.file, "copies": shared.find_copies(own.data, "own", **described)}
+    return inputs | described | {"scores": scores, "about": about}
