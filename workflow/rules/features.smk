@@ -5,6 +5,7 @@
 rule download_model:
     input:
         cached_model,
+        whole_model,
     output:
         output="results/downloads/models/{model}.json",
     log:

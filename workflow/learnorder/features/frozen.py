@@ -9,20 +9,21 @@ from torch import Tensor, nn
 
 from learnorder.core import files
 from learnorder.core.progress import Progress
+from learnorder.features.backbone import open_backbone
 from learnorder.settings.machine import Machine
 from learnorder.settings.spec import Augmentation, Precision
 from learnorder.training import hardware, schedule
 from learnorder.training.engine import Engine, start_engine
 from learnorder.training.feed import open_feed
-from learnorder.training.pretrained import load_model, revision
+from learnorder.training.pretrained import revision
 
 
 class Extractor:
     """Maps normalised images of any size to one vector each."""
 
     def __init__(self, model: str | None, size: int, engine: Engine) -> None:
-        self.size, self.dtype = size, engine.dtype
-        self.network = load_model(model, size) if model else None
+        self.network = open_backbone(model, size) if model else None
+        self.size, self.dtype = self.network.side if self.network else size, engine.dtype
         if self.network:
             self.network.to(engine.device, self.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -32,7 +33,6 @@ class Extractor:
         output = nn.functional.interpolate(images, self.size, mode="bicubic", antialias=shrinks)
         if self.network:
             output = self.network(output.to(self.dtype, memory_format=torch.channels_last))
-            output = getattr(output, "pooler_output", output)
         return output.flatten(1).half().cpu().numpy()
 
 
@@ -49,7 +49,9 @@ def main(
     with hardware.claimed(machine) as device:
         engine = start_engine(device, machine, precision, True)
         extract = Extractor(model, size, engine)
-        feed = open_feed(data, Augmentation(crop=max(size, 32) if photographs else None), engine)
+        feed = open_feed(
+            data, Augmentation(crop=max(extract.size, 32) if photographs else None), engine
+        )
         progress, parts = Progress(output.parent.name, len(rows), "image"), []
         batches = schedule.batches(len(rows), 64 if device.type == "cpu" else 512)
         for batch, images in zip(batches, feed.plain(rows, batches), strict=True):

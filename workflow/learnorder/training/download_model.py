@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from learnorder.core.files import write_json
-from learnorder.training.pretrained import config_file, load_model, revision
+from learnorder.training import pretrained
 
 
 def main(model: str, output: Path) -> None:
-    load_model(model)
-    write_json(
-        output, {"model": model, "revision": revision(model), "cached": str(config_file(model))}
-    )
+    of_timm = hasattr(pretrained.load_model(model), "pretrained_cfg")
+    with pretrained.loading(model):
+        preprocessor = None if of_timm else pretrained.preprocessor_file(model)
+    record = {"model": model, "revision": pretrained.revision(model)}
+    record["cached"] = str(pretrained.config_file(model))
+    write_json(output, record | {"preprocessor": preprocessor and str(preprocessor)})

@@ -1,17 +1,26 @@
 """Pretrained models of timm or transformers, by their name on Hugging Face or from a folder."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from torch import nn
 
+from learnorder.data.models import PINNED, PREPROCESSOR
 from learnorder.errors import UserError
 
-# The default models' commits on the hub. Each name stands for that commit, whatever comes later.
-PINNED = {
-    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
-    "timm/resnet18.a1_in1k": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
-}
+WEIGHTS = ".pt", ".pth", ".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".npz"
+
+
+def _repository(model: str) -> str:
+    """timm's own names, such as `resnet50`, stand for their place on the hub."""
+    if "/" in model:
+        return model
+    import timm
+
+    known = timm.get_pretrained_cfg(model) if timm.is_model(model) else None
+    return (known and known.hf_hub_id) or model
 
 
 def revision(model: str) -> str | None:
@@ -20,8 +29,8 @@ def revision(model: str) -> str | None:
         return None
     from huggingface_hub import try_to_load_from_cache
 
-    cached = try_to_load_from_cache(model, "config.json")
-    return PINNED.get(model) or (Path(cached).parent.name if isinstance(cached, str) else None)
+    cached = try_to_load_from_cache(name := _repository(model), "config.json")
+    return PINNED.get(name) or (Path(cached).parent.name if isinstance(cached, str) else None)
 
 
 def config_file(model: str) -> Path:
@@ -29,30 +38,76 @@ def config_file(model: str) -> Path:
         return Path(model, "config.json")
     from huggingface_hub import hf_hub_download
 
-    return Path(hf_hub_download(model, "config.json", revision=PINNED.get(model)))
+    return Path(
+        hf_hub_download(name := _repository(model), "config.json", revision=PINNED.get(name))
+    )
+
+
+def preprocessor_file(model: str) -> Path | None:
+    """Where a model of transformers says how it wants its pixels. The pinned ones need none."""
+    if Path(model).is_dir():
+        return path if (path := Path(model, PREPROCESSOR)).is_file() else None
+    if model in PINNED:
+        return None
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        return Path(hf_hub_download(model, PREPROCESSOR, revision=revision(model)))
+    except errors.EntryNotFoundError:
+        return None
+
+
+def _check_place(model: str) -> None:
+    path = Path(model).expanduser()
+    if path.is_dir() and (path / "config.json").is_file():
+        return
+    if path.exists() or path.suffix in WEIGHTS or model.startswith(("/", ".", "~")):
+        fault = "is a single file" if path.is_file() else "has no config.json"
+        raise UserError(
+            f"The model '{model}' {fault if path.exists() else 'does not exist'}. Give a name on "
+            "Hugging Face, or a folder that `save_pretrained` of transformers or `save_for_hf` of "
+            "timm wrote. For any other network, compute the features yourself, and call "
+            "`learnorder.scoring.difficulty(features=..., labels=...)`."
+        )
+
+
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    """Turn a failure into a message that says what to do."""
+    _check_place(model)
+    try:
+        yield
+    except Exception as error:  # The three libraries and their HTTP clients share no error class.
+        cause = str(error).strip().partition("\n")[0]
+        advice = (
+            "\nOn a machine with a network, run `hf download NAME --local-dir FOLDER`. Copy the "
+            "folder here, and give its path in place of the name, as difficulty.model, under "
+            "predictors.backbones, or as cscore.pretrained_model."
+        ) * (not Path(model).is_dir())
+        raise UserError(
+            f"The pretrained model '{model}' could not be loaded: {cause}{advice}"
+        ) from None
 
 
 def load_model(model: str, side: int | None = None) -> nn.Module:
     """Return the model without its classifier, for images of `side` pixels."""
-    try:
+    with loading(model):
         config, commit = json.loads(config_file(model).read_bytes()), revision(model)
         if "model_type" in config:
             import transformers
 
-            return transformers.AutoModel.from_pretrained(model, revision=commit).eval()
+            network, about = transformers.AutoModel.from_pretrained(
+                model, revision=commit, output_loading_info=True
+            )
+            if any(key.startswith("pooler.") for key in about["missing_keys"]):
+                network.pooler = None  # It would be random.
+            return network.eval()
         import timm
 
         fixed = side and config.get("pretrained_cfg", {}).get("fixed_input_size")
         return timm.create_model(
-            f"hf-hub:{model}@{commit}" if commit else f"local-dir:{model}",
+            f"hf-hub:{_repository(model)}@{commit}" if commit else f"local-dir:{model}",
             pretrained=True,
             num_classes=0,
             img_size=side if fixed else None,
         ).eval()
-    except Exception as error:  # The three libraries and their HTTP clients share no error class.
-        raise UserError(
-            f"The pretrained model '{model}' could not be loaded: {str(error).splitlines()[0]}\n"
-            "On a machine with a network, run `hf download NAME --local-dir FOLDER`. Copy the "
-            "folder here, and give its path in place of the name, as difficulty.model, under "
-            "predictors.backbones, or as cscore.pretrained_model."
-        ) from None

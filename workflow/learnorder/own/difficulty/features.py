@@ -25,25 +25,15 @@ BATCH = {"cpu": 32, "cuda": 256}
 
 class Describer:
     def __init__(self, model: str, size: int, engine: Engine) -> None:
-        torch.manual_seed(0)  # Some checkpoints leave their pooling layer random.
-        self.model, self.size, self.device = model, size, engine.device
-        self.extract, self.normalise = (
-            Extractor(model, size, engine),
-            Normaliser(size, engine.device),
-        )
-        self.batch = BATCH[self.device.type]
+        self.extract = Extractor(model, size, engine)
+        self.model, self.size, self.device = model, self.extract.size, engine.device
+        self.normalise, self.batch = Normaliser(self.size, self.device), BATCH[self.device.type]
 
     def __call__(self, images: list[np.ndarray]) -> np.ndarray:
         """Every batch is filled up, since its size decides how the arithmetic rounds."""
         pixels = np.zeros((self.batch, self.size, self.size, 3), np.uint8)
         pixels[: len(images)] = images
-        try:
-            features = self.extract(self.normalise(torch.from_numpy(pixels).to(self.device)))
-        except (AssertionError, AttributeError, RuntimeError, TypeError, ValueError) as error:
-            raise UserError(
-                f"'{self.model}' cannot describe images of {self.size} pixels: {error}\n"
-                "Set difficulty={image_size: N} to a size that it takes, or choose another model."
-            ) from None
+        features = self.extract(self.normalise(torch.from_numpy(pixels).to(self.device)))
         if not np.isfinite(features).all():
             raise UserError(f"'{self.model}' gives features that are not finite. Choose another.")
         return features[: len(images)]
@@ -68,7 +58,7 @@ def main(
     )
 
     def read(content: str) -> np.ndarray:
-        return square(listed.read(source_of[content]), size)
+        return square(listed.read(source_of[content]), describe.size)
 
     def compute(keys: list[str]) -> files.Arrays:
         nonlocal done

@@ -5,6 +5,7 @@ from typing import Any
 from learnorder.difficulty import plan as shared
 from learnorder.difficulty.subsets import models_per_round
 from learnorder.own.ingest.plan import Input
+from learnorder.planning.models import feature_model
 from learnorder.planning.steps import Step
 
 MODEL_SIZES = 84, 224  # What `auto` stands for: with thumbnails, and with photographs.
@@ -13,7 +14,7 @@ MODEL_SIZES = 84, 224  # What `auto` stands for: with thumbnails, and with photo
 def _described(own: Input) -> dict[str, Step]:
     """The prepared images and their features."""
     study = own.settings.difficulty
-    images, model = own.images(study.training_size), own.data.pretrained(study.model)
+    images, model = own.images(study.training_size), feature_model(own.data, study.model)
     size = own.size(study.image_size, MODEL_SIZES)
     precision = own.settings.arithmetic["precision"]
     features = own.plan.step(
