@@ -1,26 +1,31 @@
 import io
+import os
 import shutil
+import signal
+import sys
 
 import numpy as np
 import pytest
 import torch
-from helpers import TINY, Checkout, engine_for, plan
+from catalogues import catalogue
+from helpers import CPU, TINY, Checkout, engine_for
 from PIL import Image
 from scipy import stats
 from torchvision import datasets, transforms
 
 from learnorder.core import files
+from learnorder.data.imagenet import pack
 from learnorder.data.imagenet.store import Store
 from learnorder.errors import UserError
 from learnorder.planning.execute import make
 from learnorder.settings.spec import Augmentation
 from learnorder.studies.cscore import plan as cscore
-from learnorder.training import photo_feed, schedule
+from learnorder.training import photo_crops, photo_feed, photo_gpu, photo_workers, schedule
 from learnorder.training.feed import MEAN, STD
 
 
 def store_step(root, **store):
-    work = plan(imagenet_dir=root, imagenet={"shards": 3, **store})
+    work = catalogue(imagenet_dir=root, imagenet={"shards": 3, **store})
     return work, work.images("imagenet", "train")
 
 
@@ -75,13 +80,75 @@ def test_crops_are_drawn_and_resized_as_torchvisions():
         transforms.RandomResizedCrop.get_params(image, (0.08, 1), (3 / 4, 4 / 3))
         for _ in range(1500)
     ]
-    ours = [photo_feed.random_box(256, 341, rng.random(photo_feed.DRAWS).tolist()) for _ in theirs]
+    ours = [
+        photo_crops.random_box(256, 341, rng.random(photo_crops.DRAWS).tolist()) for _ in theirs
+    ]
     assert stats.ks_2samp(np.array(ours), np.array(theirs)).pvalue.min() > 0.005
-    for box in ours[:5]:
-        expected = transforms.functional.resized_crop(image, *box, (224, 224)).flip(2)
-        assert (
-            photo_feed.resized(image, box, 224, True).permute(2, 0, 1).int() - expected
-        ).abs().max() <= 1
+
+
+@pytest.mark.parametrize("place", ["host", "torchcodec", "torchvision 0.26"])
+def test_each_decoder_crops_as_torchvision_does(imagenet, monkeypatch, place):
+    """The GPU's code runs here with the same libraries' decoders for the CPU."""
+    jpegs = [(imagenet / f"train/n0{n}/train{n}_0.JPEG").read_bytes() for n in range(3)]
+    draws = np.random.default_rng(0).random((3, photo_crops.DRAWS))
+    draws[:, -1] = [0.1, 0.9, 0.4]
+    crops = photo_crops.Crops(jpegs, draws, True)
+    if place == "host":
+        photo_workers.crop_into(pixels := np.empty((3, 64, 64, 3), np.uint8), crops)
+    else:
+        if place == "torchcodec":
+            pytest.importorskip(place)
+        monkeypatch.setattr(
+            photo_gpu, "version", lambda _: "0.26.0+cu126" if " " in place else "1.0"
+        )
+        monkeypatch.setattr(photo_gpu, "nvjpeg", photo_gpu.nvjpeg.__wrapped__)
+        assert photo_gpu.nvjpeg().__module__.startswith(place.split()[0])
+        pixels = photo_gpu.cropped(crops, 64, CPU).numpy()
+    for jpeg, uniforms, ours in zip(jpegs, draws.tolist(), pixels, strict=True):
+        image = Image.open(io.BytesIO(jpeg))
+        box = photo_crops.random_box(image.height, image.width, uniforms)
+        theirs = np.asarray(transforms.functional.resized_crop(image, *box, (64, 64)), int)
+        assert np.abs(ours - (theirs[:, ::-1] if uniforms[-1] < 0.5 else theirs)).max() <= 1
+
+
+def test_without_its_decoder_a_gpu_job_uses_the_host_unless_told_otherwise(monkeypatch):
+    monkeypatch.setattr(photo_gpu, "nvjpeg", photo_gpu.nvjpeg.__wrapped__)
+    monkeypatch.setattr(photo_gpu, "version", lambda _: "0.26.0")
+    asked = [("auto", 2), ("auto", 16), ("cpu", 2), ("cuda", 16)]
+    assert [photo_feed.place_of_decoding(*each) for each in asked] == ["cuda", "cpu", "cpu", "cuda"]
+    monkeypatch.setattr(photo_gpu, "version", lambda _: "0.29.1")
+    monkeypatch.setitem(sys.modules, "torchcodec.decoders", None)
+    assert photo_feed.place_of_decoding("auto", 2) == "cpu"
+    with pytest.raises(UserError, match=r"needs torchcodec.*decode=cpu"):
+        photo_feed.place_of_decoding("cuda", 2)
+
+
+@pytest.mark.parametrize("oddity", ["none", "stray bytes", "rare sampling"])
+def test_whatever_the_store_accepts_decodes_to_pillows_pixels(imagenet, oddity):
+    jpeg = bytearray((imagenet / "train/n00/train0_0.JPEG").read_bytes())
+    if oddity == "stray bytes":
+        jpeg[-2:-2] = b"stray" * 9
+    if oddity == "rare sampling":
+        jpeg[jpeg.index(b"\xff\xc0") + 11] = 0x32
+    assert pack.encode(bytes(jpeg), None, 90) == jpeg
+    assert np.array_equal(photo_workers.decoded(bytes(jpeg)), Image.open(io.BytesIO(jpeg)))
+
+
+def test_a_worker_outlives_signals_and_faults_but_not_its_job(imagenet):
+    jpeg = (imagenet / "train/n00/train0_0.JPEG").read_bytes()
+    good, bad = (photo_crops.Crops([each], np.empty((1, 0)), False) for each in (jpeg, b"junk"))
+    worker, killed = photo_workers.Worker(8), photo_workers.Worker(8)
+    before = worker.crop(good).copy()
+    os.kill(worker.pid, signal.SIGTERM)
+    os.kill(worker.pid, signal.SIGINT)
+    with pytest.raises(RuntimeError, match="cannot be decoded"):
+        worker.crop(bad)
+    assert np.array_equal(worker.crop(good), before)
+    os.kill(killed.pid, signal.SIGKILL)
+    with pytest.raises(UserError, match="was killed"):
+        killed.crop(good)
+    worker.pipe.close()  # As the system does when the job ends.
+    assert [os.waitpid(each.pid, 0)[1] for each in (killed, worker)] == [signal.SIGKILL, 0]
 
 
 def test_a_changed_tree_is_another_store_and_a_moved_one_is_not(imagenet, workdir):
@@ -118,7 +185,7 @@ def test_imagenets_scores_join_by_name_and_can_be_the_source(imagenet, workdir, 
         scores=scores,
         filenames=np.array(names, kind),
     )
-    work = plan(imagenet_dir=imagenet, data_dir="data")
+    work = catalogue(imagenet_dir=imagenet, data_dir="data")
     make(work, step := work.published_scores("imagenet"))
     assert files.load(step.path, "targets") == pytest.approx(scores[::-1])
 
@@ -129,16 +196,17 @@ def test_imagenets_scores_join_by_name_and_can_be_the_source(imagenet, workdir, 
         "scores": "published",
         "unseen": "cifar10",
     }
-    work = plan(TINY, {"cscore": study}, imagenet_dir=imagenet, data_dir="data")
+    work = catalogue(TINY, {"cscore": study}, imagenet_dir=imagenet, data_dir="data")
     spec = cscore.runs(work, work.settings.cscore)[0]["run"].arguments["spec"]
     small = {"tests": spec["tests"] | {"cifar10": {"data": work.images("digits", "test")}}}
     run = work.plan.run("cscore", "run", **spec | small | {"curves": None})
-    work.plan.train("cscore", "run", [run], None)
+    work.plan.train("run", [run], "run")
     make(work, run)
     assert files.load(run.path, "final/imagenet/score").shape == (5,)
     assert np.isfinite(files.load(run.path, "final/cifar10/score")).sum() == 360
 
 
+@pytest.mark.slow
 def test_the_ordering_study_runs_on_a_tree_of_jpegs(imagenet, tmp_path):
     grid = {
         "models": [{"name": "resnet18", "batch_sizes": [8]}],
