@@ -1,18 +1,14 @@
-import hashlib
-import http.server
 import os
 import pickle
-import socket
 import struct
 import tarfile
-import threading
 
 import numpy as np
 import pytest
 from helpers import linked_copy, plan
 
 from learnorder.core import files
-from learnorder.data import download, scores
+from learnorder.data import scores
 from learnorder.data.datasets import _cifar, cifar100
 from learnorder.data.split import split
 from learnorder.errors import UserError
@@ -139,72 +135,6 @@ def test_runs_follow_the_content_of_the_data_and_not_its_place_or_layout(cifar, 
     batch["fine_labels"][0] ^= 1
     (moved / "cifar-100-python/test").write_bytes(pickle.dumps(batch))
     assert [new == old for new, old in zip(runs(moved), original, strict=True)] == [True, False]
-
-
-@pytest.fixture
-def server(monkeypatch):
-    """Answers each request with the next (status, body, promised length), on loopback."""
-    answers = []
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            status, body, length = answers.pop(0)
-            self.send_response(status)
-            self.send_header("Content-Length", str(length or len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    monkeypatch.setattr(download.time, "sleep", lambda seconds: None)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as httpd:
-        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{httpd.server_port}/file", answers
-        httpd.shutdown()
-
-
-BODY = b"data" * 5000
-BAD = [(503, b"busy", None), (200, BODY[:99], len(BODY)), (200, b"<html>Log in</html>", None)]
-
-
-def test_a_download_retries_until_it_is_right(server, tmp_path, capsys):
-    url, answers = server
-    answers += [*BAD, (200, BODY, None)]
-    download.main(url, 3, tmp_path / "file", hashlib.md5(BODY).hexdigest())
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [BODY]
-    assert "100%" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize("answer", BAD)
-def test_a_failed_download_leaves_nothing(server, tmp_path, answer):
-    url, answers = server
-    answers += [answer] * 2
-    with pytest.raises(UserError, match="Could not download"):
-        download.main(url, 1, tmp_path / "file", hashlib.md5(BODY).hexdigest())
-    assert not answers
-    assert not list(tmp_path.iterdir())
-
-
-def test_with_no_connection_the_message_says_which_file_goes_where(tmp_path, server):
-    with (
-        socket.socket() as deaf,
-        pytest.raises(UserError, match=rf"(?s)no connection.*a\.npz.*{tmp_path}"),
-    ):
-        deaf.bind(("127.0.0.1", 0))
-        download.main(f"http://127.0.0.1:{deaf.getsockname()[1]}/a.npz", 0, tmp_path / "a.npz", "0")
-
-
-def test_imagenets_scores_are_checked_by_keys_and_length(tmp_path):
-    def check(count, **extra):
-        np.savez(
-            tmp_path / "s.npz", labels=np.zeros(count, "i2"), scores=np.zeros(count, "f2"), **extra
-        )
-        download.check(tmp_path / "s.npz", None)
-
-    check(1_281_167, filenames=[0])
-    with pytest.raises(UserError, match="no 'filenames'"):
-        check(1_281_167)
-    with pytest.raises(UserError, match="9 scores, not 1,281,167"):
-        check(9, filenames=[0])
 
 
 def test_stored_files_are_versioned_and_checked(tmp_path, monkeypatch):

@@ -1,45 +1,79 @@
 """Download a source file. It takes its name only once it has passed its check."""
 
+import hashlib
+import os
 import time
+from http import HTTPStatus
 from pathlib import Path
 
-import pooch
 import requests
+from tqdm import tqdm
 
 from learnorder.core import files
 from learnorder.core.progress import log
-from learnorder.data.datasets import imagenet
-from learnorder.data.scores import read_scores
 from learnorder.errors import UserError
 
 
-def check(path: Path, md5: str | None) -> None:
-    """The one file with no known checksum is ImageNet's scores: check its keys and length."""
-    if md5 is None:
-        _, scores = read_scores(path, ("labels", "scores", "filenames"))
-        if len(scores) != imagenet.ROWS:
-            raise UserError(f"it has {len(scores):,} scores, not {imagenet.ROWS:,}")
-    elif (found := files.file_digest(path, "md5")) != md5:
-        raise UserError(f"its MD5 is {found}, not {md5}: it is partial, or an error page")
+def blob_id(path: Path) -> str:
+    """What `git hash-object` prints."""
+    head = f"blob {path.stat().st_size}\0".encode()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.sha1(head)).hexdigest()
 
 
-def main(url: str, retries: int, output: Path, md5: str | None = None) -> None:
-    fetch = pooch.HTTPDownloader(progressbar=True, timeout=30, chunk_size=2**16)
+def mismatch(path: Path, md5: str | None, blob: str | None) -> str | None:
+    if md5 and (found := files.file_digest(path, "md5")) != md5:
+        return f"its MD5 is {found}, not {md5}"
+    if blob and (found := blob_id(path)) != blob:
+        return f"its git blob id is {found}, not {blob}"
+    return None
+
+
+def fetch(url: str, part: Path) -> None:
+    """Add what `part` lacks. If the server cannot resume, start again."""
+    have = part.stat().st_size if part.exists() else 0
+    # A range counts the bytes that are sent, so they must not be compressed on the way.
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
+    with requests.get(url, headers=headers, stream=True, timeout=30) as answer:
+        if have and answer.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+            return
+        answer.raise_for_status()
+        have = have if answer.status_code == HTTPStatus.PARTIAL_CONTENT else 0
+        total = have + int(answer.headers.get("Content-Length", 0))
+        with (
+            part.open("ab" if have else "wb") as file,
+            tqdm(initial=have, total=total, unit="B", unit_scale=True) as bar,
+        ):
+            for chunk in answer.iter_content(2**16):
+                bar.update(file.write(chunk))
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def main(
+    url: str, retries: int, output: Path, md5: str | None = None, blob: str | None = None
+) -> None:
+    # No rule declares this file, so Snakemake leaves it for the next command to resume.
+    part = output.with_name(f".{output.name}.part")
+    part.parent.mkdir(parents=True, exist_ok=True)
     for attempt in range(retries + 1):
         time.sleep(2**attempt - 1)
         log.info("Downloading %s (attempt %d of %d)", url, attempt + 1, retries + 1)
         try:
-            with files.atomic(output) as scratch:
-                fetch(url, str(scratch), None)
-                check(scratch, md5)
-            return
+            fetch(url, part)
         except requests.HTTPError as error:
             cause = str(error)
         except requests.RequestException:
             cause = "there is no connection, or it broke off"
-        except UserError as error:
-            cause = str(error)
+        else:
+            if not (fault := mismatch(part, md5, blob)):
+                part.replace(output)
+                return
+            part.unlink()
+            cause = f"{fault}: it is damaged, or an error page"
+    kept = " The same command resumes it." if part.exists() and part.stat().st_size else ""
     raise UserError(
-        f"Could not download {url}: {cause}.\nGet {output.name} on another machine, and put it "
-        f"in {output.parent.resolve()}, or in a folder that you name with --config data_dir=FOLDER."
+        f"Could not download {url}: {cause}.{kept}\nGet {output.name} on another machine, and put "
+        f"it in {output.parent.resolve()}, or in a folder that you name with --config "
+        "data_dir=FOLDER."
     )

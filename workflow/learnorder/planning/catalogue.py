@@ -10,7 +10,7 @@ from learnorder.core import files, plugins
 from learnorder.core.files import RESULTS
 from learnorder.core.memo import remembered
 from learnorder.data import scores
-from learnorder.data.imagenet.listing import count_images, listing_digest
+from learnorder.data.imagenet.listing import Listing, listing
 from learnorder.errors import UserError
 from learnorder.planning.logic import logic
 from learnorder.planning.steps import Plan, Source, Step
@@ -40,12 +40,15 @@ class Catalogue:
     def __init__(self, settings: Settings, plan: Plan | None = None) -> None:
         self.settings, self.plan = settings, plan or Plan(settings.keep_old_runs)
         self.images: Callable[[str, str], Step] = cache(self._images)
+        self._listed: Callable[[str, str], Listing] = cache(self._list)
 
     def download(self, name: str) -> dict[str, Any]:
         """The arguments of the job that downloads a file."""
         settings, (mirror, md5) = self.settings.download, downloads()[name]
         url = f"{getattr(settings, mirror).rstrip('/')}/{name}"
-        return {"url": url, "md5": md5, "retries": settings.retries}
+        scored = [d for d in plugins.names("datasets") if declared(d, "SCORES") == (name, None)]
+        blob = declared(scored[0], "SCORES_BLOB") if scored else None
+        return {"url": url, "md5": md5, "blob": blob, "retries": settings.retries}
 
     def local(self, name: str) -> Path | None:
         folder = self.settings.data_dir
@@ -77,11 +80,15 @@ class Catalogue:
             sources=sources,
         )
 
+    def _list(self, section: str, folder: str) -> Listing:
+        root, store = getattr(self.settings, f"{section}_dir"), getattr(self.settings, section)
+        return listing(root, folder, store.revision)
+
     def _photographs(self, dataset: str, part: str, section: str) -> Step:
         root, store = getattr(self.settings, f"{section}_dir"), getattr(self.settings, section)
         folder = "val" if part == "test" else "train"
         # Without the folder the work can still be planned; listing it is what fails.
-        tree = Source(root, listing_digest(root, folder) if root else "absent")
+        tree = Source(root, self._listed(section, folder).content)
         name = f"{dataset}-{part}"
         index = self.plan.step(
             "data.imagenet.index", "data/indexes", name, root=tree, folder=folder
@@ -104,6 +111,27 @@ class Catalogue:
         return self.plan.step(
             "data.imagenet.store", "data/stores", name, index=index, shards=shards
         )
+
+    def check_photographs(self, dataset: str, sample: int = 200) -> int:
+        """Compare some of the user's images with the packed ones, and return how many.
+
+        Raises a UserError if one differs. Parts that are not packed yet are passed over.
+        """
+        from learnorder.data.imagenet.verify import differences  # Only this needs Pillow.
+
+        section, compared = declared(dataset, "PHOTOGRAPHS"), 0
+        root, store = getattr(self.settings, f"{section}_dir"), getattr(self.settings, section)
+        for step in (self.images(dataset, part) for part in ("train", "test")):
+            if root and step.is_stored():
+                found = differences(root, step.path, sample // 2, store.short_side, store.quality)
+                if changed := [image for image, differs in found.items() if differs]:
+                    raise UserError(
+                        f"{len(changed)} of {len(found)} sampled images have changed since they "
+                        f"were packed, such as {changed[0]}. To pack and train again, set "
+                        f"{section}.revision to {store.revision + 1} in config.yaml."
+                    )
+                compared += len(found)
+        return compared
 
     def published_scores(self, dataset: str) -> Step:
         if not declared(dataset, "SCORES"):
@@ -135,8 +163,8 @@ class Catalogue:
     def rows(self, dataset: str) -> int:
         """The size of the training part."""
         section, known = declared(dataset, "PHOTOGRAPHS"), declared(dataset, "ROWS")
-        if section and (root := getattr(self.settings, f"{section}_dir")):
-            return count_images(root, "train") or known
+        if section:
+            return self._listed(section, "train").images or known
         read = declared(dataset, "read")
         return known or len(read("train", self._copies(dataset, "train")).labels)
 

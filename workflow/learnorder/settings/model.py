@@ -44,6 +44,7 @@ class ImageNet(Strict):
     short_side: Annotated[int, Field(ge=32)] | None
     quality: Annotated[int, Field(ge=1, le=100)]
     shards: Annotated[int, Field(ge=1, le=256)]
+    revision: Annotated[int, Field(ge=1)] = 1
 
 
 class Settings(OwnSettings, Machine):

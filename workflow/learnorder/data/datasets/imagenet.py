@@ -4,4 +4,5 @@ TITLE = "ImageNet"
 ROWS = 1_281_167
 PHOTOGRAPHS = "imagenet"
 SCORES = "imagenet-cscores-with-filename.npz", None
+SCORES_BLOB = "18f1ae2d151ffc92be2501ac20a1d639bc7de1c5"
 SCORES_SAMPLE = "imagenet-cscores-random-fifth.npy"

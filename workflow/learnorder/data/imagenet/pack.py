@@ -10,6 +10,7 @@ from PIL import Image
 
 from learnorder.core import files
 from learnorder.core.progress import Progress
+from learnorder.data.imagenet.layouts import Item, find
 from learnorder.errors import UserError
 
 
@@ -48,8 +49,8 @@ def main(
     ):
         with archive.open("jpegs", "w", force_zip64=True) as member:
             start = raw.tell()
-            for name in names:
-                jpeg = _read(root / name.decode(), short_side, quality)
+            for item in find(root, names):
+                jpeg = packed(item, short_side, quality)
                 sha.update(jpeg)
                 sizes.append(member.write(jpeg))
                 progress.update(len(sizes))
@@ -59,9 +60,9 @@ def main(
             np.save(member, files.encode_record({"fingerprint": sha.hexdigest()}))
 
 
-def _read(path: Path, short_side: int | None, quality: int) -> bytes:
+def packed(item: Item, short_side: int | None, quality: int) -> bytes:
     try:
-        return encode(path.read_bytes(), short_side, quality)
+        return encode(item.read(), short_side, quality)
     except (OSError, Image.DecompressionBombError) as error:
         reason = "it is no image" if isinstance(error, Image.UnidentifiedImageError) else error
-        raise UserError(f"{path} cannot be read: {reason}. Replace or remove it.") from None
+        raise UserError(f"{item} cannot be read: {reason}. Replace or remove it.") from None
