@@ -49,8 +49,7 @@ class Recorder:
         _check(index, logits, labels, self.count)
         if not len(index):
             return
-        index = index.to(logits.device, torch.int64, non_blocking=True)
-        labels = labels.to(logits.device, torch.int64, non_blocking=True)
+        index, labels = _beside(logits, index).long(), _beside(logits, labels).long()
         usable = labels.clamp(0, logits.shape[1] - 1)
         rows = index.where(usable == labels, -1)
         self._pending.append((rows, _measure(logits.detach().float(), usable)))
@@ -125,7 +124,7 @@ class Recorder:
         rows, values = (torch.cat(part) for part in zip(*self._pending, strict=True))
         if rows.device.type == "mps":  # It has no float64.
             rows, values = rows.cpu(), values.cpu()
-        totals = self._totals.to(rows.device, non_blocking=True)
+        totals = _beside(rows, self._totals)
         finite, known = values.isfinite().all(1), (rows >= 0) & (rows < self.count)
         rows = rows.where(finite, self.count + NOT_FINITE).where(known, self.count + OUT_OF_RANGE)
         rows, order = rows.sort(stable=True)
@@ -169,6 +168,11 @@ class Recorder:
             )
 
 
+def _beside(other: Tensor, tensor: Tensor) -> Tensor:
+    """Move to `other`'s device. Only a copy to the CPU waits, as it could be read too early."""
+    return tensor.to(other.device, non_blocking=not other.is_cpu)
+
+
 def _measure(logits: Tensor, labels: Tensor) -> Tensor:
     """For each row: the label's probability, its margin, the error's norm, and 1 if it is right."""
     column = labels.unsqueeze(1)
@@ -190,13 +194,16 @@ def _one_process_order(
     batches and pads to a whole round of those.
     """
     by_example, by_batch = np.lexsort((rank, position, step)), np.lexsort((position, rank, step))
+    readings = [by_example]
     for order, round_size in (by_example, rank.max() + 1), (by_batch, (step == 0).sum()):
         dealt = rows[order]
         if len(dealt) % round_size == 0:
-            for padding in range(round_size - 1, 0, -1):
-                if np.array_equal(dealt[-padding:], dealt[:padding]):
-                    return order[:-padding]
-    return by_example
+            readings += [
+                order[:-padding]
+                for padding in range(1, round_size)
+                if np.array_equal(dealt[-padding:], dealt[:padding])
+            ]
+    return min(readings, key=len)  # The longest repeat is the least likely to be chance.
 
 
 def _check(index: Tensor, logits: Tensor, labels: Tensor, count: int) -> None:
