@@ -28,22 +28,22 @@ def write(path, entries, head="{", tail="}"):
 
 
 def relock(reasons):
-    changed, recorded, faults = unlocked(), golden.recorded(), []
+    changed, recorded, faults = unlocked(), golden.recorded(), {}
     if idle := set(reasons) - changed:
         sys.exit(f"Error: {min(idle)} is not among the changed stages: {sorted(changed)}")
     for name, (stages, _) in golden.checks().items():
-        if name in recorded and not changed & set(stages):
+        if name in recorded and not changed & set(stages) - set(faults):
             continue
         now = golden.measure(name)
         if differing := golden.differences(now, recorded.setdefault(name, now)):
             recorded[name] = now
-            faults += [
-                f"{stage} needs a new version: '{name}' gives another {differing[0]}."
+            faults |= {
+                stage: f"{stage} needs a new version: '{name}' gives another {differing[0]}."
                 for stage in sorted(changed & set(stages) - set(reasons))
-            ]
+            }
     if faults:
         advice = "If that is intended, add --new STAGE 'a one-line reason' for each stage."
-        sys.exit("\n".join([*faults, advice]))
+        sys.exit("\n".join([*faults.values(), advice]))
     versions = {stage: list(each) for stage, each in lock.stages().items()}
     for stage in sorted(changed):
         own = versions.setdefault(stage, [])

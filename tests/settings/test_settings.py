@@ -9,10 +9,11 @@ from helpers import ROOT, TINY, plan
 from learnorder import cli
 from learnorder.errors import UserError
 from learnorder.planning.logic import logic, source_digest
-from learnorder.settings import bundle
+from learnorder.settings import bundle, layers
 from learnorder.settings.model import Settings
+from learnorder.studies.cscore.paper import comparable_methods
 from learnorder.studies.ordering.paper import comparable_settings
-from learnorder.studies.status import banner
+from learnorder.studies.status import data_warnings
 
 
 def paths(work, study):
@@ -84,10 +85,16 @@ def test_an_empty_section_is_nothing_and_a_repeated_one_is_refused(workdir):
 
 
 def test_folders_that_hold_no_data_are_pointed_out(workdir, cifar, imagenet):
-    wrong = banner(plan(scale="paper", data_dir=cifar / "cifar-100-binary", imagenet_dir=workdir))
+    wrong = "\n".join(
+        data_warnings(
+            plan(scale="paper", data_dir=cifar / "cifar-100-binary", imagenet_dir=workdir)
+        )
+    )
     assert "holds none of the files" in wrong
     assert "ImageNet's runs cannot start" in wrong
-    assert "Warning" not in banner(plan(scale="paper", data_dir=cifar, imagenet_dir=imagenet))
+    assert "Warning" not in "\n".join(
+        data_warnings(plan(scale="paper", data_dir=cifar, imagenet_dir=imagenet))
+    )
 
 
 def test_the_starting_config_changes_nothing(workdir):
@@ -123,7 +130,7 @@ def test_paper_scale_has_the_papers_values(workdir):
 )
 def test_only_the_papers_settings_are_comparable(given, cscore, ordering):
     settings = bundle.shipped(ROOT, given)
-    assert bool(comparable_settings(settings.cscore)) == cscore
+    assert bool(comparable_methods(settings.cscore)) == cscore
     assert bool(comparable_settings(settings.ordering)) == ordering
 
 
@@ -183,16 +190,28 @@ def test_the_schema_is_the_models():
     assert stored == Settings.model_json_schema(), "see docs/development.md"
 
 
-def test_the_docs_explain_every_key():
-    def keys(schema):
-        return {key for part in [schema, *schema["$defs"].values()] for key in part["properties"]}
+def test_the_docs_explain_every_key_under_its_own_section():
+    """A key counts if it is in the first cell of a row, or in a row or part that names its parent."""
+    text = (ROOT / "docs/settings.md").read_text()
 
-    words = set(
-        re.findall(
-            r"\w+", " ".join(re.findall(r"`[^`\n]+`", (ROOT / "docs/settings.md").read_text()))
-        )
-    )
-    assert keys(Settings.model_json_schema()) - words == {"pathvars"}
+    def names(part):
+        return set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", part))))
+
+    def leading(part):
+        return names(" ".join(re.findall(r"^(?:\|[^|]*|## .*)", part, re.MULTILINE)))
+
+    parts = [*text.splitlines(), *(f"## {part}" for part in text.split("\n## "))]
+    shared = leading(next(part for part in parts if "several sections have\n" in part))
+
+    def unexplained(model, parent):
+        own = [part for part in parts if parent in leading(part.partition("\n")[0])]
+        known = names(" ".join(own)) | shared if parent else leading(text) | {"pathvars"}
+        for key, field in model.model_fields.items():
+            yield from [] if key in known else [f"{parent}.{key}"]
+            if section := layers._section(field.annotation):
+                yield from unexplained(section, key if key in leading(text) else parent)
+
+    assert list(unexplained(Settings, "")) == []
 
 
 def test_the_environments_pin_every_dependency_alike():
@@ -201,3 +220,29 @@ def test_the_environments_pin_every_dependency_alike():
     needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert set(conda) <= set(pinned)
     assert [line.split("==")[0] for line in conda] == [line.split(">=")[0] for line in needed]
+
+
+@pytest.mark.parametrize(
+    ("given", "warned"),
+    [
+        ({"cscore": {"network": {"name": "resnet18"}}}, None),  # The width is the demo's own.
+        ({"cscore": {"network": {"width": 4}}}, None),
+        ({"scale": "gpu", "cscore": {"network": {"width": 4}}}, "cscore.network.width is ignored"),
+        (
+            {"ordering": {"models": [{"name": "inception", "width": 4, "batch_sizes": [8]}]}},
+            "ordering.models.0.width is ignored: inception",
+        ),
+    ],
+)
+def test_a_width_that_has_no_effect_is_pointed_out(caplog, given, warned):
+    bundle.shipped(ROOT, given)
+    assert warned in caplog.text if warned else not caplog.text
+
+
+def test_too_many_rows_are_refused_before_any_job(workdir, imagenet):
+    assert plan(ordering={"rows": 1437})
+    for given, count in [({}, "1,437"), ({"scale": "cpu"}, "50,000")]:
+        with pytest.raises(UserError, match=f"has only {count} images"):
+            plan(given, ordering={"rows": 50_001})
+    with pytest.raises(UserError, match="has only 24 images"):
+        plan(scale="paper", imagenet_dir=imagenet, ordering={"rows": 25})

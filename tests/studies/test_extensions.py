@@ -4,7 +4,19 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from helpers import CPU, NETWORK, TINY, Checkout, engine_for, plan, write_timm_model
+from helpers import (
+    CPU,
+    NETWORK,
+    TINY,
+    Checkout,
+    engine_for,
+    plan,
+    same_bits,
+    toy_run,
+    train,
+    write_timm_model,
+)
+from scipy import stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import NearestNeighbors
 
@@ -12,12 +24,14 @@ from learnorder.core import files, plugins
 from learnorder.difficulty.evidence import Evidence
 from learnorder.features import neighbours
 from learnorder.features.frozen import Extractor
+from learnorder.orders.file import read_order
 from learnorder.planning.execute import make
 from learnorder.planning.steps import ancestry
 from learnorder.settings.layers import merge
 from learnorder.studies.cscore import plan as cscore
 from learnorder.studies.orders.plan import exported
 from learnorder.studies.predictors import plan as plan_predictors
+from learnorder.training.run import Training
 
 FEW = {"models": 2, "network": NETWORK, "recipe": {"epochs": 1}}
 
@@ -34,7 +48,7 @@ def extended(built, tmp_path_factory):
             "predictors": {
                 "backbones": {"resnet18": model, "dinov2": model},
                 "held_out": FEW,
-                "resamples": 40,
+                "resamples": 100,
             },
             "curriculum": {"seeds": 2, "steps": 10, "network": NETWORK},
             "order_study": {
@@ -65,6 +79,7 @@ def extended(built, tmp_path_factory):
     return checkout, config
 
 
+@pytest.mark.slow
 def test_the_extensions_write_their_tables_figures_and_orders(extended):
     checkout, _ = extended
     predictors = checkout.csv("demo/cscore/predictors.csv")
@@ -76,11 +91,25 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
         ["class-mean", "digits6to9"]
     ]
     assert set(predictors.query("trains")["predictor"]) == {
-        "held-out",
+        *("held-out", "difficulty-standard"),
+        *(f"dynamics-{m}" for m in ("confidence", "variability", "aum", "el2n", "forgetting")),
         *(f"combined-{k}" for k in ("average", "weighted", "trees")),
     }
-    known = predictors.dropna(subset="ci_low")
-    assert known["spearman"].between(known["ci_low"], known["ci_high"]).all()
+    (file,) = checkout.path.glob("results/data/predictions/digits6to9-ridge-dinov2-*/*.npz")
+    (truth,) = checkout.path.glob("results/data/estimates/digits6to9-*/*.npz")
+    pair = np.load(file)["score"], np.load(truth)["targets"]
+    row = predictors.set_index(["predictor", "dataset"]).loc["ridge-dinov2", "digits6to9"]
+    assert row["spearman"] == pytest.approx(stats.spearmanr(*pair).statistic, abs=1e-5)
+    error = stats.bootstrap(
+        pair,
+        lambda *xy: stats.spearmanr(*xy).statistic,
+        n_resamples=300,
+        paired=True,
+        method="basic",
+        rng=0,
+    ).standard_error
+    assert row["ci_low"] < row["spearman"] < row["ci_high"]
+    assert row["ci_high"] - row["ci_low"] == pytest.approx(3.92 * error, rel=0.3)
     claims = checkout.csv("demo/claims.csv")
     assert (",".join(claims), len(claims)) == ("study,claim,evidence,verdict", 12)
     assert len(checkout.csv("demo/curriculum/gains.csv")) == 12
@@ -102,6 +131,7 @@ def test_the_better_order_is_chosen_without_the_test_set_or_its_seeds(workdir):
     assert not stages[0] & stages[1]
 
 
+@pytest.mark.slow
 def test_scores_outside_the_training_rows_change_no_prediction_but_an_oracles(
     extended, tmp_path, monkeypatch
 ):
@@ -135,6 +165,7 @@ def test_scores_outside_the_training_rows_change_no_prediction_but_an_oracles(
     assert changed == [name for name in curricula if name.startswith("easy-oracle")]
 
 
+@pytest.mark.slow
 def test_the_curriculums_predictor_sees_only_training_rows_with_changed_labels(
     extended, monkeypatch
 ):
@@ -163,6 +194,7 @@ def test_the_curriculums_predictor_sees_only_training_rows_with_changed_labels(
             assert np.isin(files.load(model.path, "final/held_out/rows"), rows).all()
 
 
+@pytest.mark.slow
 def test_with_no_pretrained_model_the_message_says_how_to_supply_one(checkout, tmp_path):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
     output = checkout.snakemake("predictors", "--until", "download_model", fails=True, env=offline)
@@ -209,3 +241,64 @@ def test_the_discriminant_is_scikit_learns():
     )
     own = np.eye(3, dtype=bool)[labels]
     assert ours == pytest.approx(fits[own] - np.where(own, -np.inf, fits).max(1), abs=1e-4)
+
+
+def test_keep_old_runs_keeps_runs_but_no_predictor_or_feature(workdir):
+    steps = plan().plan.steps.values()
+    for step in steps:
+        files.save(step.path.with_stem("older"), {}) if "1" not in step.name else None
+    kept = {s.module for s in plan(keep_old_runs=True).plan.steps.values() if s.code == "older"}
+    assert {"training.jobs", "data.images", "data.split"} <= kept
+    assert not [module for module in kept if module.startswith(("difficulty.", "features."))]
+
+
+def test_float32_reaches_features_and_neighbours_and_leaves_thumbnails_alone(
+    workdir, monkeypatch, tiny_model
+):
+    def steps(module, **given):
+        backbones = {"resnet18": {"model": str(tiny_model), "size": 32}}
+        work = plan(predictors={"backbones": backbones}, **given)
+        return work, [step for step in work.plan.steps.values() if step.module == module]
+
+    for module in ("features.frozen", "features.neighbours"):
+        for auto, exact in zip(
+            steps(module)[1], steps(module, precision="float32")[1], strict=True
+        ):
+            has_network = module == "features.neighbours" or bool(auto.arguments["model"])
+            assert (auto.path != exact.path) == has_network
+    work, planned = steps("features.frozen", precision="float32")
+    step = next(s for s in planned if s.name == "digits6to9" and s.arguments["size"] == 32)
+    found = []
+    for native in (True, False):
+        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda native=native: native)
+        monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", bool)
+        make(work, step)
+        found.append(files.load(step.path, "features"))
+        step.path.unlink()
+    assert np.array_equal(*found)
+
+
+@pytest.mark.slow
+def test_the_curriculum_works_while_a_recipe_is_chosen_on_validation_rows(checkout, monkeypatch):
+    monkeypatch.chdir(checkout.path)
+    work = plan(TINY, cscore={"evaluate_on": "validation"})
+    entry = next(e for e in work.all["curriculum"].runs if e["keys"]["arm"] == "easy-bpr")
+    make(work, order := entry["run"].arguments["spec"]["order"])
+    assert len(read_order(order.path)) == 40 * 32
+    fitted = [s.arguments["source"] for s in work.plan.steps.values() if "-ridge-" in s.name]
+    assert {source["part"] for source in fitted} == {"fit"}
+
+
+def test_our_loop_records_what_a_hook_sees_and_trains_as_it_would_without(tmp_path):
+    run = toy_run(tmp_path, dynamics=True)
+    training, seen = Training(run, engine_for("float32")), []
+    training.learner.model.register_forward_hook(lambda *call: seen.append(call[2].detach()))
+    training.fit(lambda: None)
+    rows = np.concatenate([training.sequencer.epoch(epoch)[0] for epoch in range(3)])
+    chances = torch.cat(seen).softmax(1).numpy()[np.arange(len(rows)), rows % 3]
+    resumed = Training(run, engine_for("float32"))
+    resumed.load_state_dict(training.state_dict())
+    stored = resumed.results(lambda: None)[0]
+    assert stored["dynamics/confidence"] == pytest.approx(np.bincount(rows, chances) / 3, abs=1e-6)
+    plain = train(toy_run(tmp_path, precision="float32"), tmp_path / "plain.npz")
+    assert same_bits(plain, {key: stored[key] for key in plain})

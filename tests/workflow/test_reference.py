@@ -6,7 +6,10 @@ import yaml
 from browser import view
 from helpers import ROOT, TINY, Checkout, run_command
 
+from learnorder.reporting import provenance
 from learnorder.settings.layers import merge, read_yaml
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -84,10 +87,14 @@ def test_runs_from_another_machine_fill_a_reference_bit_by_bit(built, tmp_path):
         "table1.csv",
         "ordering/metrics.csv",
         "cscore/curves.csv",
-        "ordering/provenance.json",
     ]:
         ours, theirs = (
             home.path / "results/reference/demo" / name,
             built.path / "results/demo" / name,
         )
         assert ours.read_bytes() == theirs.read_bytes(), name
+    ours, theirs = (
+        provenance.read(folder / "demo/ordering/provenance.json")[1]
+        for folder in (home.path / "results/reference", built.path / "results")
+    )
+    assert ours == theirs

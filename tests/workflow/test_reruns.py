@@ -1,6 +1,7 @@
 """What each kind of change rebuilds, and what survives each kind of failure."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -8,6 +9,11 @@ import subprocess
 
 import pytest
 from helpers import wait_for
+from pictures import write_folder
+
+from learnorder.core import files
+
+pytestmark = pytest.mark.slow
 
 TRAINING = {"train_cscore", "train_ordering", "train_on_subsets"}
 
@@ -91,28 +97,33 @@ def test_a_setting_retrains_its_runs_and_the_old_ones_serve_again(checkout):
     assert before.items() < checkout.runs().items()
 
 
+EVERY_RUN = r"."
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "expected"),
     [
-        ("training/objectives/bpr.py", "- 1) / 2", "- 1) / 4", {"train_cscore": 1}),
-        ("orders/kinds/random.py", '"fold"', '"other"', {"train_ordering": 2}),
-        (
-            "data/datasets/digits0to5.py",
-            "(0, 5)",
-            "(0, 4)",
-            {"train_on_subsets": 1, "train_cscore": 3},
-        ),
-        (
-            "training/loop.py",
-            "+= 1",
-            "+= 2",
-            {"train_on_subsets": 2, "train_cscore": 3, "train_ordering": 2},
-        ),
+        ("training/objectives/bpr.py", "- 1) / 2", "- 1) / 4", r"cscore/bpr-"),
+        ("orders/kinds/random.py", '"fold"', '"other"', r"ordering/"),
+        ("data/datasets/digits0to5.py", "(0, 5)", "(0, 4)", r"cscore/|subsets/digits0to5"),
+        ("training/loop.py", "+= 1", "+= 2", EVERY_RUN),
     ],
 )
-def test_changed_logic_retrains_the_runs_that_depend_on_it(checkout, file, old, new, expected):
+def test_changed_logic_retrains_exactly_the_runs_that_depend_on_it(
+    checkout, file, old, new, expected
+):
     checkout.edit(file, old, new)
-    assert trained(checkout) == expected
+    output = checkout.snakemake("-n")
+    due = set(re.findall(r"output: (results/jobs/\S+)", output))
+    receipts = {
+        str(p.relative_to(checkout.path)): p for p in checkout.path.glob("results/jobs/**/*.json")
+    }
+    affected = {
+        name
+        for name, path in receipts.items()
+        if all(re.search(expected, run) for run in files.read_json(path)["runs"])
+    }
+    assert due == affected != set()
 
 
 def test_runs_of_older_code_can_be_kept_and_the_provenance_says_so(checkout):
@@ -158,14 +169,57 @@ def test_when_writing_fails_nothing_half_written_counts(built, checkout):
     shutil.rmtree(checkout.path / "results/demo")
     (checkout.path / "results/table1.csv").unlink()
     checkout.edit(
-        "job.py",
-        "    with reported(args.log):",
-        "    __import__('resource').setrlimit(LIMIT)\n    with reported(args.log):".replace(
+        "core/calls.py",
+        "    with reported(Path(",
+        "    __import__('resource').setrlimit(LIMIT)\n    with reported(Path(".replace(
             "LIMIT", f"{resource.RLIMIT_FSIZE}, (5000, 5000)"
         ),
     )
     assert "give the same command again" in checkout.snakemake("results/table1.csv", fails=True)
     assert not list(run.parent.iterdir())
-    checkout.edit("job.py", "(5000, 5000)", "(-1, -1)")
+    checkout.edit("core/calls.py", "(5000, 5000)", "(-1, -1)")
     checkout.snakemake("results/table1.csv")
     assert checkout.csv("table1.csv").equals(built.csv("table1.csv"))
+
+
+def snapshot(checkout):
+    return {path: path.stat().st_mtime_ns for path in (checkout.path / "results").rglob("*")}
+
+
+def test_a_dry_run_changes_nothing_and_still_tells_the_truth(checkout, cifar, tmp_path):
+    next(checkout.path.glob("results/runs/cscore/bpr-*/*.npz")).unlink()
+    shutil.rmtree(checkout.path / "results/jobs/demo/ordering")
+    before = snapshot(checkout)
+    assert trained(checkout, "--forcerun", "measure_cscore") == {"train_cscore": 1}
+    images = write_folder(tmp_path / "pets")
+    checkout.snakemake(
+        "all", "difficulty", "-n", "--config", "scale=cpu", f"data_dir={cifar}", f"images={images}"
+    )
+    graph = checkout.snakemake("results/table1.csv", "--dag")
+    assert re.search(r"train_cscore\\nmethod: bpr\\n.*seed: 0", graph)
+    assert snapshot(checkout) == before
+
+
+def test_what_is_damaged_and_cheap_is_made_again(built, checkout):
+    results, runs = checkout.path / "results", checkout.runs()
+    for pattern in ("calls/*", "jobs/**/*.json", "data/images/*/*", "data/estimates/*/*"):
+        for path in results.glob(pattern):
+            path.write_bytes(path.read_bytes()[: 50 * ("estimates" in pattern)])
+    checkout.snakemake("results/table1.csv")
+    assert checkout.csv("table1.csv").equals(built.csv("table1.csv"))
+    assert all(files.load(path, "labels").size for path in results.glob("data/images/digits6*/*"))
+    assert checkout.runs() == runs
+
+
+def test_a_table_of_other_settings_is_stale_even_without_snakemakes_records(checkout):
+    shutil.rmtree(checkout.path / ".snakemake")
+    pending = checkout.pending("--config", "cscore={log_bpr: true}")
+    assert (pending["train_cscore"], pending["tabulate_cscore"]) == (1, 1)
+
+
+def test_a_stored_run_gets_no_job_when_its_rule_changes(checkout):
+    rules = checkout.path / "workflow/rules/cscore.smk"
+    rules.write_text(rules.read_text().replace('"python -m', '"nice python -m'))
+    pending = checkout.pending()
+    assert not (TRAINING | {"estimate_scores"}) & set(pending)
+    assert pending["measure_cscore"] == 1

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 
 import numpy as np
@@ -12,6 +13,8 @@ from scipy import stats
 
 from learnorder.core import files
 from learnorder.reporting import provenance
+
+pytestmark = pytest.mark.slow
 
 HEADERS = {
     "table1.csv": "study,scale,dataset,setting,metric,value,std,n,"
@@ -109,7 +112,7 @@ def test_a_run_that_diverges_is_reported(checkout):
     notes = {"1 of 1 runs diverged", "3 of 3 runs diverged; the tests need two seeds"}
     assert set(table["note"]) == notes
     assert "diverged" in "".join(
-        p.read_text() for p in checkout.path.glob("results/logs/train_cscore/*")
+        p.read_text() for p in checkout.path.glob("results/logs/train_cscore/*/*")
     )
 
 
@@ -183,23 +186,14 @@ def test_training_runs_as_a_plain_command(built, tmp_path):
 
 
 def test_planning_measuring_and_drawing_import_no_torch():
-    modules = [
-        *(
-            "studies.experiments",
-            "studies.status",
-            "studies.cscore.measure",
-            "studies.cscore.figures",
-            "studies.cscore.table",
-        ),
-        *(
-            "studies.ordering.measure",
-            "studies.ordering.figures",
-            "studies.ordering.table",
-            "studies.claims.table",
-            "studies.report.page",
-        ),
-        *("studies.predictors.measure", "difficulty.predict", "studies.report.add_reference"),
+    library = ROOT / "workflow/learnorder"
+    paths = [
+        p
+        for part in ("planning", "reporting", "stats", "studies")
+        for p in (library / part).rglob("[a-z]*.py")
     ]
+    modules = [".".join(p.relative_to(library).with_suffix("").parts) for p in paths]
+    modules += ["difficulty.predict", "own.plan"]
     imports = "; ".join(f"import learnorder.{module}" for module in modules)
     assert (
         run_command(
@@ -213,5 +207,6 @@ def test_lint_is_clean(built):
     assert "Congratulations" in built.snakemake("--lint")
 
 
-def test_a_target_of_another_scale_names_the_setting(checkout):
-    assert "scale=cpu" in checkout.snakemake("results/cpu/cscore/table1.csv", fails=True)
+def test_a_target_of_another_scale_names_the_setting_even_if_it_exists(checkout):
+    shutil.copytree(checkout.path / "results/demo", checkout.path / "results/cpu")
+    assert "scale=cpu" in checkout.snakemake("./results/cpu/cscore/table1.csv", fails=True)

@@ -1,0 +1,80 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from helpers import ROOT, TINY
+from scipy import stats
+
+from learnorder.errors import UserError
+from learnorder.settings import bundle, variation
+from learnorder.settings.layers import merge, read_yaml
+from learnorder.studies.report.comparison import by_seed, differences
+
+
+def test_only_what_can_change_a_result_counts_as_a_change():
+    given = {"scale": "cpu", "device": "cpu", "tag": "x", "resources": {"threads": 3}}
+    given |= {"ordering": {"lrs": [0.05], "folds_per_job": 2}, "precision": "float32"}
+    settings = bundle.shipped(ROOT, given, {"cscore": {"seeds": 3, "recipe": {"lr": 0.1}}})
+    expected = {"precision": "float32", "cscore.recipe.lr": 0.1, "ordering.lrs": [0.05]}
+    assert variation.changes(settings) == expected
+    plain = variation.plain(settings)
+    assert (variation.changes(plain), plain.place, plain.resources.threads) == ({}, "cpu", 3)
+
+
+@pytest.mark.parametrize("tag", ["../x", "a b", "{x}", "."])
+def test_a_tag_must_be_a_plain_name(tag):
+    with pytest.raises(UserError, match="cannot name a folder"):
+        bundle.shipped(ROOT, {"tag": tag})
+
+
+def grid(lr, seeds):
+    rng = np.random.default_rng(seeds)
+    return pd.DataFrame(
+        {"setting": f"net-lr{lr}-b{size}", "model": "net", "lr": lr, "batch_size": size}
+        | {"fold": fold, "seed": seed, "acc1": rng.random()}
+        for size, fold, seed in product((8, 16), (1, 2), range(seeds))
+    )
+
+
+def test_a_new_rate_is_paired_with_the_old_one_over_the_shared_seeds():
+    plain, tagged = grid(0.1, 5), grid(0.05, 4)
+    first, second = differences(by_seed(plain, "d"), by_seed(tagged, "d"))
+    assert second[:3] == ("d", "net-lr0.05-b16 against net-lr0.1-b16", "acc1")
+    old, new = (
+        side.query("batch_size == 8 and seed < 4").groupby("seed")["acc1"].mean()
+        for side in (plain, tagged)
+    )
+    interval = stats.ttest_rel(new, old).confidence_interval()
+    assert first[3:] == pytest.approx((old.mean(), new.mean(), (new - old).mean(), *interval))
+
+
+@pytest.mark.slow
+def test_a_tag_shares_runs_and_leaves_the_plain_files_alone(checkout):
+    def plain():
+        paths = [*checkout.path.glob("results/demo/**/*.*"), checkout.path / "results/table1.csv"]
+        return {path: path.stat().st_mtime_ns for path in paths if "tags" not in path.parts}
+
+    scale = checkout.path / "workflow/scales/demo.yaml"
+    scale.write_text(yaml.safe_dump(merge(read_yaml(scale), TINY)))
+    before, runs = plain(), checkout.runs()
+    tagged = ["--config", "tag=log", "cscore={log_bpr: true}"]
+    checkout.snakemake("results/table1.csv", *tagged)
+    assert plain() == before
+    assert len(checkout.runs()) == len(runs) + 1
+    folder = checkout.path / "results/demo/tags/log"
+    for table in ("table1.md", "cscore/table1.md"):
+        assert "scale's settings: cscore.log_bpr = true." in (folder / table).read_text()
+    assert "scale's settings" not in (folder / "ordering/table1.md").read_text()
+
+    checkout.snakemake("compare", *tagged)
+    assert len(checkout.runs()) == len(runs) + 1
+    found = checkout.csv("demo/tags/log/comparison.csv")
+    assert ",".join(found) == "study,dataset,setting,metric,plain,tagged,difference,ci_low,ci_high"
+    assert set(found.query("difference.abs() > 0")["setting"]) == {"bpr"}
+    row = found.query("setting == 'bpr' and metric == 'spearman'").iloc[0]
+    tables = (checkout.csv(f"{root}/cscore/table1.csv") for root in ("demo", "demo/tags/log"))
+    assert [row["plain"], row["tagged"]] == [table["src"][0] for table in tables]
+    assert "tag=log" in checkout.snakemake("results/demo/tags/log/table1.csv", fails=True)
+    assert "needs a tag" in checkout.snakemake("compare", fails=True)
