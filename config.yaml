@@ -26,7 +26,7 @@ download:
   scores_url: https://pluskid.github.io/structural-regularity/cscores/
   retries: 3
 
-imagenet: { short_side: 256, quality: 90, shards: 32 }
+imagenet: { short_side: 256, quality: 90, shards: 32, revision: 1 }
 
 cscore:
   source: cifar100
@@ -183,9 +183,12 @@ order_study:
 
 # Your own images: `snakemake difficulty` and `snakemake order_effect`. No scale changes these.
 
-images: null # a folder of class folders, the same under train/ and val/, or a CSV file
+images: null # a folder, a CSV file or an .npz file: see docs/own-input.md
+columns: {} # a table's own names for path, label, split and group
+decisions: null # for `snakemake curate`: the decisions.csv that the page saved
 name: null # results go to results/own/<name>/; null for the input's own name
 effort: standard # quick, standard or full
+group_near_copies: true # they stay on one side of a split, and do not vouch for each other
 
 difficulty:
   model: facebook/dinov2-small
@@ -221,5 +224,6 @@ order_effect:
   seeds: 5
   test_share: 0.2 # held out if the input has no val or test
   better_order: spread
+  nudges: 4 # further runs of each seed, for the rounding floor
 
 own_resources: { threads: 1, reading_threads: 8, mem_mb: 8000, minutes: 240 }

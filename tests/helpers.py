@@ -22,6 +22,7 @@ from learnorder.settings.machine import Machine
 from learnorder.settings.spec import Run
 from learnorder.studies.reference import plan_all
 from learnorder.training.engine import start_engine
+from learnorder.training.feed import MEAN, STD
 from learnorder.training.run import execute
 
 ROOT = Path(__file__).parents[1]
@@ -37,7 +38,7 @@ TINY = {
     },
     "estimator": {"ratios": [0.5], "repeats": 2, "network": NETWORK, "recipe": {"epochs": 2}},
     "ordering": {
-        "models": [{"name": "narrow_resnet", "width": 4, "batch_sizes": [128]}],
+        "models": [{"name": "narrow_resnet", "width": 8, "batch_sizes": [128]}],
         "lrs": [0.1],
         "folds": 3,
         "seeds": 2,
@@ -217,5 +218,9 @@ def write_timm_model(folder, architecture="resnet10t"):
     from timm.models._hub import save_for_hf
 
     torch.manual_seed(0)
-    save_for_hf(timm.create_model(architecture), folder, safe_serialization=True)
+    save_for_hf(
+        timm.create_model(architecture, pretrained_cfg_overlay={"mean": MEAN, "std": STD}),
+        folder,
+        safe_serialization=True,
+    )
     return folder

@@ -65,6 +65,7 @@ def library(tmp_path, monkeypatch):
     [
         ("training/jobs.py", "run.spec.precision, run", '"bfloat16", run'),
         ("settings/spec.py", "lt=1)] = 0", "lt=1)] = 0.5"),
+        ("training/schedule.py", "lr * (step + 1)", "lr * step"),  # Imported at two removes.
         ("training/__init__.py", '"""\n', '"""\nimport torch\n'),
     ],
 )

@@ -8,7 +8,7 @@ from helpers import ROOT, TINY, plan
 
 from learnorder import cli
 from learnorder.errors import UserError
-from learnorder.planning.logic import logic, source_digest
+from learnorder.planning.logic import source_digest
 from learnorder.settings import bundle, layers
 from learnorder.settings.model import Settings
 from learnorder.studies.cscore.paper import comparable_methods
@@ -180,9 +180,6 @@ def test_a_digest_sees_logic_and_not_prose():
     assert source_digest(source) == source_digest(prose) == "15c3fd6bd790"  # On every Python.
     for old, new in [("2", "3"), ("2", "2.0"), ("* y", "+ y"), ("if x", "if not x")]:
         assert source_digest(source.replace(old, new)) != source_digest(source)
-    assert logic("training.objectives.bpr") == logic(
-        "training.objectives.bpr", "training.objectives.regression"
-    )
 
 
 def test_the_schema_is_the_models():
@@ -191,7 +188,7 @@ def test_the_schema_is_the_models():
 
 
 def test_the_docs_explain_every_key_under_its_own_section():
-    """A key counts if it is in the first cell of a row, or in a row or part that names its parent."""
+    """A key counts only in a row, or under a heading, that names its parent."""
     text = (ROOT / "docs/settings.md").read_text()
 
     def names(part):

@@ -192,3 +192,11 @@ def test_the_estimators_standard_error_is_the_spread_of_its_estimates():
 
 def test_chance_explains_the_papers_missing_classes():
     assert round(expected_missing(np.full(1000, 0.001), 512)) == 240
+
+
+def test_a_folds_luck_cancels_between_arms_in_the_same_orders():
+    rng = np.random.default_rng(0)
+    base = table(rng, fold=5)
+    shifts = rng.normal(1, 0.3, len(base))
+    gain = variance.paired_gain(runs_of(base + shifts[:, None]), runs_of(base), "acc1")
+    assert gain[1:] == pytest.approx(stats.ttest_1samp(shifts, 0).confidence_interval())

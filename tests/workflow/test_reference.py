@@ -38,6 +38,20 @@ def test_the_readme_shows_the_committed_table(rebuilt):
         assert f"{row.value:.3f} ± {row.std:.3f} | {row.published:.3f}" in readme
 
 
+def test_the_report_opens_with_a_comparison_and_a_tally(rebuilt):
+    page = " ".join((rebuilt.path / "results/reference/cpu/report.html").read_text().split())
+    table, claims = rebuilt.csv("reference/cpu/table1.csv"), rebuilt.csv("reference/cpu/claims.csv")
+    best = table.query("study == 'cscore' and dataset == 'cifar100'")["value"].max()
+    assert f"Our best Spearman is {best:.3f} on CIFAR-100" in page
+    rejected = (table.query("metric == 'acc1_p'")["value"] < 0.05).sum()
+    assert f"in {rejected} of 8 of our settings" in page
+    unmeasured = claims["evidence"].str.startswith("Not measured").sum()
+    undecided = (claims["verdict"] == "inconclusive").sum() - unmeasured
+    assert f"inconclusive: {undecided}<" in page
+    assert f"not measured: {unmeasured}<" in page
+    assert all(f'id="{target}"' in page for target in re.findall(r'href="#(\w+)"', page))
+
+
 @pytest.mark.parametrize("width", [1280, 375])
 def test_the_report_is_self_contained_and_fits_the_screen(rebuilt, tmp_path, width):
     page = (rebuilt.path / "results/reference/cpu/report.html").read_text()

@@ -31,7 +31,7 @@ make(work, last)
 last["run"].path.rename("unbroken.npz")
 """
 # The settings that docs/reruns.md gives for the defaults that have changed since.
-AS_RELEASED = {}
+AS_RELEASED = {"group_near_copies": False}
 
 
 @pytest.mark.slow
@@ -69,4 +69,4 @@ def test_runs_checkpoints_prepared_data_and_features_serve_on(tmp_path, tiny_mod
         patch.chdir(checkout.path)
         planned = {checkout.path / path for path in plan(config, AS_RELEASED).plan.steps}
     assert {path for path in stored if "shelves" not in path.parts} <= planned
-    assert {path for path in checkout.path.glob("results/data/shelves/*/*.npz")} <= set(stored)
+    assert set(checkout.path.glob("results/data/shelves/*/*.npz")) <= set(stored)

@@ -5,6 +5,7 @@ from typing import Any
 
 from learnorder.core import plugins
 from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.models import feature_model
 from learnorder.planning.steps import Step
 from learnorder.settings.fields import Training
 from learnorder.settings.spec import Objective
@@ -32,7 +33,7 @@ def features(data: Catalogue, dataset: str, backbone: Backbone, images: Step | N
         dataset,
         ["training.photo_feed"] if "shards" in images.arguments else [],
         data=images,
-        model=data.pretrained(backbone.model) if backbone.model else None,
+        model=feature_model(data, backbone.model) if backbone.model else None,
         size=backbone.size,
         precision=data.settings.arithmetic["precision"] if backbone.model else None,
     )

@@ -76,6 +76,13 @@ def mean_gain(runs: pd.DataFrame, others: pd.DataFrame, metric: str, tests: int 
     return around(gains.mean(), np.sqrt(gains.var() / len(gains) + luck), len(gains) - 1, tests)
 
 
+def paired_gain(runs: pd.DataFrame, others: pd.DataFrame, metric: str) -> Interval:
+    """The same for two arms in the very same orders, where a fold's luck is common to both."""
+    first, second = (arm.set_index(["seed", "fold"])[metric] for arm in (runs, others))
+    gains = (first - second).reset_index()
+    return mean_gain(gains, gains.assign(**{metric: 0.0}), metric)
+
+
 def _order_squares(table: np.ndarray) -> list[Square]:
     """The two parts of the variance across folds within a seed."""
     fold, _, rest = mean_squares(table)

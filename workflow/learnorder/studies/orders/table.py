@@ -7,7 +7,7 @@ import pandas as pd
 from learnorder.reporting import provenance as origin
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.stats.intervals import mean_interval
-from learnorder.stats.variance import mean_gain
+from learnorder.stats.variance import mean_gain, paired_gain
 from learnorder.studies.ordering.variance import CAPTION, split
 
 BEST_FOLD = "best random fold"
@@ -55,7 +55,9 @@ def confirmation(runs: pd.DataFrame) -> pd.DataFrame:
             other,
             arms[arm]["acc1"].mean(),
             arms[other]["acc1"].mean(),
-            *mean_gain(arms[arm], arms[other], "acc1"),
+            *(paired_gain if arm.startswith(f"{other}+") else mean_gain)(
+                arms[arm], arms[other], "acc1"
+            ),
             arms[arm]["acc1"].count(),
         )
         for arm, other in COMPARISONS

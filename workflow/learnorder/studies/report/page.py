@@ -1,5 +1,6 @@
 """One self-contained page: our tables beside the papers', the figures, verdicts and provenance."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,13 @@ from learnorder.core import files
 from learnorder.reporting import page, provenance
 from learnorder.reporting.tables import cell, read_csv, with_intervals
 from learnorder.studies.reference import PAPERS, STUDIES
+from learnorder.studies.report import overview
 from learnorder.studies.report.published import published
+
+PREDICTORS = (
+    "A predictor that 'trains' needs short trainings on the images that it scores. An 'oracle' "
+    "reads the true scores of the test set, so it is a yardstick and no predictor."
+)
 
 
 def _table(frame: pd.DataFrame, caption: str) -> dict[str, Any]:
@@ -21,12 +28,17 @@ def _table(frame: pd.DataFrame, caption: str) -> dict[str, Any]:
 
 def _stored(root: Path, stem: str) -> dict[str, Any]:
     caption = (root / f"{stem}.md").read_text(encoding="utf-8").partition("\n")[0]
-    return _table(read_csv(root / f"{stem}.csv"), caption)
+    frame = read_csv(root / f"{stem}.csv")
+    if "mean_acc1" in frame:  # Every other table has accuracy in percent.
+        frame = frame.assign(mean_acc1=100 * frame["mean_acc1"])
+    return _table(frame.rename(columns=lambda name: re.sub("acc1$", "acc1 (%)", name)), caption)
 
 
 def _tables(root: Path, name: str, published: pd.DataFrame, scope: str) -> list[dict[str, Any]]:
     if name == "predictors":
-        caption = f"Spearman with the true scores, and its 95% bootstrap interval. {scope}"
+        caption = (
+            f"Spearman with the true scores, and its 95% bootstrap interval. {PREDICTORS} {scope}"
+        )
         bounds = {"ci_low": "spearman_low", "ci_high": "spearman_high"}
         return [_table(read_csv(root / "cscore/predictors.csv").rename(columns=bounds), caption)]
     if name not in PAPERS:
@@ -39,16 +51,22 @@ def _tables(root: Path, name: str, published: pd.DataFrame, scope: str) -> list[
     if name == "cscore":
         columns = ["dataset", "setting", "value", "std", "n", "published", "published_std", "note"]
         beside = ours[columns].rename(columns={"value": "ours", "setting": "method"})
-        tables = [_table(beside, f"Table 1. Spearman over n seeds. {scope}")]
+        tables = [
+            _table(beside, f"Our Table 1 for the cscore paper. Spearman over n seeds. {scope}")
+        ]
         if ours["published"].isna().all():
-            tables.append(_table(theirs.drop(columns=["study", "metric"]), "The paper's Table 1."))
+            tables.append(
+                _table(theirs.drop(columns=["study", "metric"]), "The cscore paper's Table 1.")
+            )
         return tables
     paper = theirs.pivot_table("published", "setting", "metric", sort=False).reset_index()
     anova = _stored(root, "ordering/anova")
-    anova["caption"] = f"Table 1. {anova['caption']} The data, model and schedule are {same}."
+    anova["caption"] = (
+        f"Our Table 1 for the ordering paper. {anova['caption']} The data, model and schedule are {same}."
+    )
     return [
         anova,
-        _table(paper, "The paper's Table 1, on ImageNet."),
+        _table(paper, "The ordering paper's Table 1, on ImageNet."),
         _stored(root, "ordering/variance"),
     ]
 
@@ -56,8 +74,12 @@ def _tables(root: Path, name: str, published: pd.DataFrame, scope: str) -> list[
 def _section(root: Path, name: str, published: pd.DataFrame) -> dict[str, Any]:
     about = files.read_json(root / STUDIES[name].measurements[-1])
     runs = about.get("runs", [])
+    paper = f"After the {name} paper's " * (name in PAPERS)
     figures = [
-        {"caption": caption, "data": page.embedded((root / f"{stem}.png").read_bytes(), "png")}
+        {
+            "caption": paper + caption,
+            "data": page.embedded((root / f"{stem}.png").read_bytes(), "png"),
+        }
         for stem, caption in STUDIES[name].figures.items()
     ]
     return {
@@ -80,7 +102,10 @@ def main(products: list[Path], output: Path) -> None:
         "studies/report/page.html.j2",
         output,
         scale=files.read_json(root / STUDIES[built[0]].measurements[-1])["scale"],
-        claims=_stored(root, "claims") if root / "claims.csv" in products else None,
+        papers=overview.papers(root, built),
+        claims=overview.verdicts(read_csv(claims))
+        if (claims := root / "claims.csv") in products
+        else [],
         sections=[_section(root, name, published()) for name in built],
         left_out=[name for name in STUDIES if name not in built],
     )

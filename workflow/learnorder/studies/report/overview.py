@@ -1,0 +1,87 @@
+"""The report's opening: what each paper ran and found, beside what we ran and found."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from learnorder.core import files
+from learnorder.reporting.tables import read_csv
+from learnorder.stats.intervals import ALPHA
+from learnorder.studies.claims.verdicts import UNMEASURED
+from learnorder.studies.report.published import published
+
+PAPER = "The paper's claim"
+# A claim that is not the paper's own, or whose evidence is not in its paper's section.
+CLAIMS = {
+    "A sigmoid": (PAPER, "variants"),
+    "Class weights": (PAPER, "variants"),
+    "Pretraining": (PAPER, "variants"),
+    "The logarithmic": (PAPER, "variants"),
+    "Neighbours'": ("The paper's conjecture", "predictors"),
+    "A good order": ("Our own question", "ordering"),
+    "Classes missing": ("Our test of the paper's explanation", "orders"),
+}
+
+
+def verdicts(claims: pd.DataFrame) -> list[dict[str, str]]:
+    rows = []
+    for study, claim, evidence, verdict in claims.itertuples(index=False):
+        start = next((start for start in CLAIMS if claim.startswith(start)), "")
+        origin, section = CLAIMS.get(start, (PAPER, study))
+        verdict = "not measured" if evidence == UNMEASURED.evidence else verdict
+        rows.append(
+            {"study": study, "claim": claim, "evidence": evidence, "verdict": verdict}
+            | {"origin": origin, "section": section}
+        )
+    return rows
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def cscore(about: dict[str, Any], ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
+    study = about["settings"]["cscore"]
+
+    def best(rows: pd.DataFrame, column: str) -> str:
+        tops = (
+            each.loc[each[column].idxmax()]
+            for _, each in rows.dropna(subset=column).groupby("dataset", sort=False)
+        )
+        titles = about["datasets"] | {"cifar100": "CIFAR-100", "cifar10": "CIFAR-10"}
+        found = [
+            f"{top[column]:.3f} on {titles[top['dataset']]} ({top['setting']})" for top in tops
+        ]
+        return " and ".join(found) or "not defined"
+
+    return {
+        "ran": f"The network '{study['network']['name']}', {_counted(study['recipe']['epochs'], 'epoch')} and "
+        f"{_counted(study['seeds'], 'seed')}, on {' and '.join(about['datasets'].values())}.",
+        "table": f"Our best Spearman is {best(ours, 'value')}; the paper's is {best(theirs, 'published')}.",
+    }
+
+
+def ordering(about: dict[str, Any], ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
+    study = about["settings"]["ordering"]
+
+    def rejections(rows: pd.DataFrame, column: str) -> str:
+        values = rows.loc[rows["metric"] == "acc1_p", column].dropna()
+        return f"{(values < ALPHA).sum()} of {len(values)}"
+
+    networks = " and ".join(f"'{model['name']}'" for model in study["models"])
+    return {
+        "ran": f"{networks}, {_counted(study['epochs'], 'epoch')}, {study['folds']} folds and "
+        f"{_counted(study['seeds'], 'seed')}, on {' and '.join(about['datasets'].values())}.",
+        "table": f"At {ALPHA}, the paper's test finds that folds differ in accuracy@1 in "
+        f"{rejections(ours, 'value')} of our settings, and in {rejections(theirs, 'published')} of its own.",
+    }
+
+
+def papers(root: Path, built: list[str]) -> dict[str, dict[str, str]]:
+    found = {}
+    for name, describe in {"cscore": cscore, "ordering": ordering}.items():
+        if name in built:
+            tables = (t[t["study"] == name] for t in (read_csv(root / "table1.csv"), published()))
+            found[name] = describe(files.read_json(root / name / "provenance.json"), *tables)
+    return found
