@@ -13,16 +13,18 @@ dependencies:
       - numpy==2.4.6
       - pandas==3.1.2
       - pillow==13.0.0
-      - pooch==1.9.0
       - pydantic==2.14.4
       - pyyaml==6.0.5
       - requests==2.34.2
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - simplejpeg==1.9.0
       - snakemake==9.27.2
       - statsmodels==0.15.0
+      - threadpoolctl==3.8.0
       - timm==1.0.32
       - torch==2.14.1
+      - torchcodec==1.0.0; sys_platform == 'linux'
       - torchvision==0.29.1
       - tqdm==4.70.2
       - transformers==5.27.1

@@ -41,6 +41,10 @@ def _counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
+def _rest(study: dict[str, Any], about: dict[str, Any]) -> str:
+    return f"{_counted(study['seeds'], 'seed')}, on {' and '.join(about['datasets'].values())}."
+
+
 def cscore(about: dict[str, Any], ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
     study = about["settings"]["cscore"]
 
@@ -55,10 +59,11 @@ def cscore(about: dict[str, Any], ours: pd.DataFrame, theirs: pd.DataFrame) -> d
         ]
         return " and ".join(found) or "not defined"
 
+    epochs = _counted(study["recipe"]["epochs"], "epoch")
     return {
-        "ran": f"The network '{study['network']['name']}', {_counted(study['recipe']['epochs'], 'epoch')} and "
-        f"{_counted(study['seeds'], 'seed')}, on {' and '.join(about['datasets'].values())}.",
-        "table": f"Our best Spearman is {best(ours, 'value')}; the paper's is {best(theirs, 'published')}.",
+        "ran": f"The network '{study['network']['name']}', {epochs} and {_rest(study, about)}",
+        "table": f"Our best Spearman is {best(ours, 'value')}; "
+        f"the paper's is {best(theirs, 'published')}.",
     }
 
 
@@ -72,9 +77,10 @@ def ordering(about: dict[str, Any], ours: pd.DataFrame, theirs: pd.DataFrame) ->
     networks = " and ".join(f"'{model['name']}'" for model in study["models"])
     return {
         "ran": f"{networks}, {_counted(study['epochs'], 'epoch')}, {study['folds']} folds and "
-        f"{_counted(study['seeds'], 'seed')}, on {' and '.join(about['datasets'].values())}.",
+        + _rest(study, about),
         "table": f"At {ALPHA}, the paper's test finds that folds differ in accuracy@1 in "
-        f"{rejections(ours, 'value')} of our settings, and in {rejections(theirs, 'published')} of its own.",
+        f"{rejections(ours, 'value')} of our settings, "
+        f"and in {rejections(theirs, 'published')} of its own.",
     }
 
 

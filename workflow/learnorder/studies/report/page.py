@@ -62,7 +62,8 @@ def _tables(root: Path, name: str, published: pd.DataFrame, scope: str) -> list[
     paper = theirs.pivot_table("published", "setting", "metric", sort=False).reset_index()
     anova = _stored(root, "ordering/anova")
     anova["caption"] = (
-        f"Our Table 1 for the ordering paper. {anova['caption']} The data, model and schedule are {same}."
+        f"Our Table 1 for the ordering paper. {anova['caption']} "
+        f"The data, model and schedule are {same}."
     )
     return [
         anova,
