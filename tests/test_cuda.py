@@ -5,13 +5,15 @@ import signal
 import numpy as np
 import pytest
 import torch
+from data.test_imagenet import photo_batches, store_of
 from helpers import CPU, engine_for, same_bits, toy_run, train
-from test_imagenet import photo_batches, store_of
-from test_resume import job_for, sabotage
-from test_training import IMAGES, PAPERS, compare_with_plain_step
+from training.test_resume import job_for, sabotage
+from training.test_training import IMAGES, PAPERS, compare_with_plain_step
 
+from learnorder.settings.machine import Machine
+from learnorder.training import readiness
 from learnorder.training.feed import TensorFeed
-from learnorder.training.gpus import visible_gpus
+from learnorder.training.gpus import driver
 from learnorder.training.run import Training
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
@@ -19,7 +21,12 @@ GPU = torch.device("cuda", 0)
 
 
 def test_the_driver_counts_the_gpus_that_torch_does():
-    assert visible_gpus() == torch.cuda.device_count()
+    found = [(gpu.name, gpu.capability) for gpu in driver().gpus]
+    assert found == [
+        (torch.cuda.get_device_name(index), torch.cuda.get_device_capability(index))
+        for index in range(torch.cuda.device_count())
+    ]
+    assert not readiness.device_problems(Machine(device="cuda"))
 
 
 def test_augmentation_is_the_cpus():
@@ -33,10 +40,11 @@ def test_augmentation_is_the_cpus():
 
 @pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize(
-    ("precision", "loss", "gradient"), [("float32", 1e-4, 0.01), ("bfloat16", 5e-3, 0.4)]
+    ("precision", "network", "loss", "gradient"),
+    [("float32", "resnet18", 1e-4, 0.01), ("bfloat16", "small", 2e-3, 0.04)],
 )
-def test_one_step_agrees_with_the_plain_loop(precision, loss, gradient, compiled):
-    errors = compare_with_plain_step(engine_for(precision, GPU, compile=compiled))
+def test_one_step_agrees_with_the_plain_loop(precision, network, loss, gradient, compiled):
+    errors = compare_with_plain_step(engine_for(precision, GPU, compile=compiled), network)
     assert errors[0] < loss
     assert errors[1] < gradient
 

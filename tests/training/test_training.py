@@ -148,10 +148,18 @@ def test_augmentation_changes_with_the_seed_and_the_epoch():
 
 
 def compare_with_plain_step(engine, network="resnet18"):
-    """Relative differences in loss and in the update, from the plain float32 loop."""
+    """Relative differences from the plain float32 loop: in loss, and in the worst tensor's gradient
+    or update.
+
+    Rounding tips ReLUs over, which alone moves gradients by a third in bfloat16, and would hide a
+    real fault. So both networks have a smooth activation in their place.
+    """
     ours = model.build(Network(name=network), 32, 10, 0, None)
-    plain, rows, labels = copy.deepcopy(ours), np.arange(16), np.arange(64) % 10
-    start = torch.nn.utils.parameters_to_vector(ours.parameters()).detach()
+    for name, layer in list(ours.named_modules()):
+        if isinstance(layer, torch.nn.ReLU):
+            ours.set_submodule(name, torch.nn.SiLU())
+    plain, start = copy.deepcopy(ours), copy.deepcopy(ours)
+    rows, labels = np.arange(8), np.arange(64) % 10
     optimiser = torch.optim.SGD(plain.parameters(), 0.1, 0.9, weight_decay=5e-4)
     loss = torch.nn.functional.cross_entropy(
         plain(fed(PAPERS, rows).contiguous()), torch.tensor(labels[rows])
@@ -159,45 +167,47 @@ def compare_with_plain_step(engine, network="resnet18"):
     loss.backward()
     optimiser.step()
     recipe = Recipe(
-        optimizer="sgd", lr=0.1, momentum=0.9, weight_decay=5e-4, batch_size=16, epochs=1
+        optimizer="sgd", lr=0.1, momentum=0.9, weight_decay=5e-4, batch_size=8, epochs=1
     )
     feed = TensorFeed(IMAGES, PAPERS, engine.device)
-    learner = Learner(ours, torch.nn.CrossEntropyLoss(), recipe, feed, 16, engine)
+    learner = Learner(ours, torch.nn.CrossEntropyLoss(), recipe, feed, 8, engine)
+    assert (learner.compiled is not None) == (engine.machine.compile is True)
     list(learner.learn(rows, 0 * rows, labels, 0))
-
-    def flat(network, part):
-        return torch.cat([part(p).detach().cpu().flatten() for p in network.parameters()])
-
-    gradients = [flat(network, lambda p: p.grad) for network in (ours, plain)]
-    moves = [flat(network, lambda p: p) - start for network in (ours, plain)]
-    errors = [((a - b).norm() / b.norm()).item() for a, b in (gradients, moves)]
+    for found, wanted in zip(ours.buffers(), plain.buffers(), strict=True):
+        torch.testing.assert_close(found.cpu(), wanted, rtol=0.02, atol=0.005)
+    errors = []
+    for mine, theirs, first in zip(*(n.parameters() for n in (ours, plain, start)), strict=True):
+        for found, wanted in [(mine.grad.cpu(), theirs.grad), (mine.cpu() - first, theirs - first)]:
+            errors.append(((found - wanted).norm() / wanted.norm()).item())
     return abs(learner.losses[0].item() / loss.item() - 1), max(errors)
 
 
 @pytest.mark.parametrize(
-    ("precision", "loss", "gradient"), [("float32", 1e-5, 0.01), ("bfloat16", 5e-3, 0.4)]
+    ("precision", "network", "loss", "gradient"),
+    [("float32", "resnet18", 1e-5, 1e-3), ("bfloat16", "small", 2e-3, 0.04)],
 )
-def test_one_step_agrees_with_the_plain_float32_loop(precision, loss, gradient):
-    errors = compare_with_plain_step(engine_for(precision))
+def test_one_step_agrees_with_the_plain_float32_loop(precision, network, loss, gradient):
+    errors = compare_with_plain_step(engine_for(precision), network)
     print(precision, errors)
     assert errors[0] < loss
     assert errors[1] < gradient
 
 
+def test_that_comparison_sees_one_tensors_gradient_a_twentieth_off(monkeypatch):
+    def spoiled(learner, *arguments, learn=Learner.learn):
+        learner.model.body[1].bias.register_hook(lambda gradient: 1.05 * gradient)
+        return learn(learner, *arguments)
+
+    monkeypatch.setattr(Learner, "learn", spoiled)
+    assert compare_with_plain_step(engine_for("bfloat16"), "small")[1] > 0.04
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(not hardware.can_compile(CPU), reason="needs a C++ compiler")
 def test_a_compiled_step_agrees_too():
-    loss, gradient = compare_with_plain_step(engine_for("float32", compile=True), "narrow_resnet")
+    loss, gradient = compare_with_plain_step(engine_for("float32", compile=True), "small")
     assert loss < 1e-5
-    assert gradient < 0.01
-
-
-def test_only_long_runs_compile_and_only_with_a_compiler(monkeypatch):
-    monkeypatch.setenv("CXX", "sh")
-    assert [engine_for().compiles(operations) for operations in (1e12, 1e16)] == [False, True]
-    monkeypatch.setenv("CXX", "no-such-compiler")
-    assert not engine_for().compiles(1e16)
-    with pytest.raises(UserError, match="compiler"):
-        engine_for(compile=True).compiles(1)
+    assert gradient < 1e-3
 
 
 @pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])

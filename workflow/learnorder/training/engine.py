@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from learnorder.core.progress import log
 from learnorder.errors import UserError
 from learnorder.settings.machine import Machine
 from learnorder.settings.spec import Precision
@@ -29,16 +30,38 @@ class Engine:
         return torch.autocast(self.device.type, self.dtype if mixed else None, enabled=mixed)
 
     def compiles(self, operations: float) -> bool:
-        if self.machine.compile == "auto":
-            return operations > COMPILE_ABOVE[self.device.type] and hardware.can_compile(
-                self.device
-            )
-        if self.machine.compile and not hardware.can_compile(self.device):
-            raise UserError("compile is true, but there is no C++ compiler, or the GPU is too old.")
-        return self.machine.compile
+        if self.machine.compile == "auto" and operations <= COMPILE_ABOVE[self.device.type]:
+            return False
+        problems = hardware.compiler_problems(self.device, self.machine)
+        for problem in problems:
+            if problem.fatal:
+                raise UserError(str(problem))
+            log.warning("Warning: %s", problem)
+        return bool(self.machine.compile) and not problems
 
-    def compile(self, model: nn.Module) -> Callable[..., Any]:
+    def compile(self, model: nn.Module, batch: Tensor) -> Callable[..., Any] | None:
+        """Compile both passes by trying them on `batch`. That leaves the model as it was."""
+        buffers = [buffer.clone() for buffer in model.buffers()]
+        try:
+            with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+                compiled = self._compiled(model.train())
+                with self.autocast():
+                    outputs = compiled(batch)
+                outputs.sum().backward()
+        except Exception as error:  # Compilers, linkers and drivers each raise their own.
+            reason = " ".join(str(error).split())[:300]
+            log.warning("Warning: the compilation failed, so the run does without: %s", reason)
+            return None
+        finally:
+            model.zero_grad()
+            for buffer, before in zip(model.buffers(), buffers, strict=True):
+                buffer.copy_(before)
+        return compiled
+
+    def _compiled(self, model: nn.Module) -> Callable[..., Any]:
         torch.compiler.reset()
+        # By default, the whole backward pass would run under autocast, the last layer's included.
+        torch._functorch.config.backward_pass_autocast = "off"
         options: dict[str, Any] = {"compile_threads": torch.get_num_threads()}
         if self.device.type == "cuda":
             # Without `deterministic`, kernels that round differently are chosen by timing them.

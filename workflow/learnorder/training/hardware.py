@@ -5,7 +5,6 @@ import importlib.metadata
 import os
 import platform
 import re
-import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -19,20 +18,31 @@ from learnorder import __version__
 from learnorder.core.progress import log
 from learnorder.errors import UserError
 from learnorder.settings.machine import Machine
+from learnorder.training import readiness
 
 
 @contextmanager
 def claimed(machine: Machine) -> Iterator[torch.device]:
     """Hold a device for the length of a job."""
-    if machine.device == "cuda" and not torch.cuda.is_available():
+    for warning in readiness.announce(machine):
+        log.warning(warning)
+    gpus = {} if machine.device == "cpu" else _usable_gpus()
+    if machine.device == "cuda" and not gpus:
         raise UserError("device is 'cuda', but PyTorch finds no GPU here. Set device=cpu.")
-    if machine.device == "cpu" or not torch.cuda.is_available():
+    if not gpus:
         yield torch.device("cpu")
         return
-    gpus = [str(torch.cuda.get_device_properties(i).uuid) for i in range(torch.cuda.device_count())]
-    with free_slot(gpus, machine.jobs_per_gpu, Path(tempfile.gettempdir())) as index:
+    with free_slot(list(gpus), machine.jobs_per_gpu, Path(tempfile.gettempdir())) as slot:
+        index = list(gpus.values())[slot]
         torch.cuda.set_device(index)
         yield torch.device("cuda", index)
+
+
+def _usable_gpus() -> dict[str, int]:
+    """The index of each, by its UUID."""
+    count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    usable = [index for index in range(count) if index not in readiness.unusable_gpus()]
+    return {str(torch.cuda.get_device_properties(index).uuid): index for index in usable}
 
 
 @contextmanager
@@ -65,11 +75,13 @@ def has_native_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
 
 
+def compiler_problems(device: torch.device, machine: Machine) -> list[readiness.Problem]:
+    capability = torch.cuda.get_device_capability(device) if device.type == "cuda" else None
+    return readiness.compiler_problems(machine, capability)
+
+
 def can_compile(device: torch.device) -> bool:
-    has_compiler = shutil.which(os.environ.get("CXX", "g++")) is not None
-    if device.type == "cuda":
-        return has_compiler and torch.cuda.get_device_capability(device) >= (7, 5)
-    return has_compiler
+    return not compiler_problems(device, Machine())
 
 
 def keep_freed_memory() -> None:

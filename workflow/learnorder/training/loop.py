@@ -31,7 +31,11 @@ class Learner:
         operations = training_operations(model, feed.side) * examples * recipe.epochs
         self.model = model.to(engine.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.loss = loss.to(engine.device)
-        self.compiled = engine.compile(self.model) if engine.compiles(operations) else None
+        self.compiled = None
+        if examples >= recipe.batch_size and engine.compiles(operations):
+            zeros = np.zeros(recipe.batch_size, np.int64)
+            (trial,) = feed.augmented(zeros, zeros, 0, [slice(0, len(zeros))])
+            self.compiled = engine.compile(self.model, trial)
         self.optimiser = _optimiser(self.model, recipe)
         self.scaler = torch.GradScaler(engine.device.type, enabled=engine.dtype == torch.float16)
         self.recorder: Any = None  # A `Recorder`, if the run asks for one.
