@@ -3,13 +3,16 @@
 import csv
 
 import numpy as np
-from helpers import NETWORK, plan
+from helpers import NETWORK, ROOT
 from PIL import Image
 
 from learnorder.core import files
 from learnorder.own.difficulty.table import columns
 from learnorder.own.ingest.rows import Joined
+from learnorder.own.plan import Own
+from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.execute import make
+from learnorder.settings import bundle
 
 COLOURS = [(200, 40, 40), (40, 200, 40), (40, 40, 200), (200, 200, 40), (40, 200, 200)]
 COLOURS += [(200, 40, 200), (120, 120, 120), (230, 230, 230)]
@@ -52,16 +55,23 @@ def small(model):
     }
 
 
-def prepared(source):
+def own_plan(*overrides, **settings):
+    """The catalogue with its `own` analyses alone, since the experiments take long to plan."""
+    work = Catalogue(bundle.shipped(ROOT, *overrides, settings))
+    work.own = Own(work)
+    return work
+
+
+def prepared(source, **settings):
     """What training and the pretrained model would be given, joined to the user's files."""
-    work = plan(images=str(source))
+    work = own_plan(images=str(source), **settings)
     make(work, step := work.own.difficulty["data"])
     return Joined(work.own.file, step.path), files.load_all(step.path)
 
 
-def seen(source):
+def seen(source, **settings):
     """Each row's pixels and label, and the skipped files."""
-    joined, stored = prepared(source)
+    joined, stored = prepared(source, **settings)
     labels = [joined.names[label] for label in stored["labels"]]
     assert [labels[row] for row in joined.rows] == [entry.label for entry in joined.images]
     rows = list(zip(stored["contents"].tolist(), labels, strict=True))
@@ -69,7 +79,7 @@ def seen(source):
 
 
 def scored(source, model, *overrides, **settings):
-    work = plan(small(model), *overrides, images=str(source), **settings)
+    work = own_plan(small(model), *overrides, images=str(source), **settings)
     wanted = work.own.difficulty
     make(work, wanted["scores"])
     found = columns(Joined(wanted["listing"], wanted["data"].path), wanted["scores"].path)

@@ -15,8 +15,8 @@ from learnorder.errors import UserError
 from learnorder.own import warnings
 from learnorder.own.ingest import entries
 from learnorder.own.ingest.decode import read_rgb
-from learnorder.own.ingest.listing import survey
-from learnorder.own.ingest.rows import as_text, write_rows
+from learnorder.own.ingest.rows import as_text, from_text, write_rows
+from learnorder.own.ingest.survey import survey
 from learnorder.own.ingest.table import list_table
 
 
@@ -185,11 +185,11 @@ def test_a_class_that_decoding_empties_leaves_a_single_class(workdir):
 def test_labels_stay_as_written(workdir):
     names = ["2", "10", "001", "1", "NA", "None", "1e3", "TRUE"]
     root = write_folder(workdir / "in", dict.fromkeys(names, 2))
-    (sheet := root / ".list.csv").write_text(
+    (table := root / ".list.csv").write_text(
         "".join(f"{path},{label}\n" for path, label in [("path", "label"), *listed(root)])
     )
     assert sorted(label for _, label in seen(root)[0]) == sorted(names * 2)
-    assert seen(sheet) == seen(root)
+    assert seen(table) == seen(root)
 
 
 SAVED = {
@@ -215,17 +215,17 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_csv_as_users_save_it(pets, clean, workdir, form):
     rows = [f"../pets/{path},{label}\n" for path, label in reversed(listed(pets))]
-    (sheet := workdir / "lists/pets.csv").parent.mkdir()
-    sheet.write_bytes(SAVED[form]("".join(["path,label\n", *rows])).encode())
-    assert seen(sheet) == (clean, {})
+    (table := workdir / "lists/pets.csv").parent.mkdir()
+    table.write_bytes(SAVED[form]("".join(["path,label\n", *rows])).encode())
+    assert seen(table) == (clean, {})
 
 
 def test_rows_of_a_csv_that_name_nothing_are_skipped(pets, clean):
     rows = [f"{path},{label}" for path, label in listed(pets)]
-    (sheet := pets / "pets.csv").write_text(
+    (table := pets / "pets.csv").write_text(
         "\n".join(["path,label", "gone.png,cat", *rows, "cat/0.png,", ",dog"])
     )
-    assert seen(sheet) == (
+    assert seen(table) == (
         clean,
         {
             "gone.png": "there is no such file",
@@ -249,7 +249,7 @@ def test_rows_of_a_csv_that_name_nothing_are_skipped(pets, clean):
 def test_an_ambiguous_csv_is_refused_with_its_cause(tmp_path, content, message):
     (tmp_path / "a.csv").write_bytes(content)
     with pytest.raises(UserError, match=message):
-        list(list_table(tmp_path / "a.csv"))
+        list_table(tmp_path / "a.csv", {})
 
 
 @pytest.mark.parametrize("side", [9_000, 60_000])
@@ -284,6 +284,7 @@ def test_text_in_a_csv_is_no_formula_and_can_be_recovered(tmp_path_factory, text
     write_rows(path := tmp_path_factory.getbasetemp() / "a.csv", ["a", "b"], [(text, np.nan)])
     (row,) = read_rows(path)
     assert (row["a"].removeprefix("'"), row["b"]) == (text, "")
+    assert from_text(row["a"]) == text
     if row["a"].lstrip().startswith(tuple("=+-@")):
         assert float(row["a"]) == float(text)
 

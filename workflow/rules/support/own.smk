@@ -1,11 +1,10 @@
 # The images that `images=PATH` names: their plan, and where their results go.
 
-from learnorder.own.ingest.result_folder import ResultFolder
 from learnorder.own.plan import Own
 
 with user_faults():
     OWN = SETTINGS.images and Own(DATA)
-    OWN_RESULTS = OWN and ResultFolder(SETTINGS.images, SETTINGS.name)
+    OWN_RESULTS = OWN and OWN.results
     if OWN:
         OWN_RESULTS.check(OWN.source.content)
 
@@ -20,7 +19,7 @@ def asks_for_own():
 
 def claim_own_folder():
     if asks_for_own():
-        OWN_RESULTS.claim(OWN.source.content)
+        OWN_RESULTS.claim(OWN.source.content, OWN.kept)
 
 
 ON_START.append(claim_own_folder)

@@ -1,8 +1,10 @@
 """The files that an input names, and the limits on an input."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from learnorder.errors import UserError
 
@@ -13,19 +15,49 @@ MIN_IMAGES = 4  # With fewer, no training can hold each of them out.
 
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(["val", "valid", "validation"], "val")
+SUFFIXES = re.compile(r"\.(jpe?g|jfif|png|bmp|gif|tiff?|webp|p[bgp]m|avif|jp2|j2k|hei[cf])$", re.I)
+LOOSE = "it is not in a class folder"
+UNLABELLED = "it is unlabelled, as its split has no class folders"
+
+T = TypeVar("T")
 
 
 class Entry(NamedTuple):
-    """One file. `path` is relative to the input, unless a CSV file gave it in full."""
+    """A file, or an array's row. `path` is relative to the input, unless given in full."""
 
     path: str
     label: str = ""
     split: str = ""
     fault: str = ""  # Why it is skipped.
-    digest: str = ""  # Of its bytes.
+    digest: str = ""  # Of its bytes. `-12` follows if they are read as 12 bits.
     side: int = 0  # The shorter one, in pixels.
     group: str = ""  # Such as a patient, whose images belong on one side of a split.
     kept: bool = False  # The user has kept or relabelled it, so it is not flagged again.
+
+
+class Found(NamedTuple):
+    """What the reader of a layout gives."""
+
+    layout: str
+    root: Path
+    entries: list[Entry]
+    notes: Sequence[str] = ()
+
+
+def labelled(path: str, labels: Sequence[str], split: str = "", group: str = "") -> Entry:
+    if len(labels) == 1:
+        return Entry(path, labels[0], split, group=group)
+    return Entry(path, "", split, f"its row has {'several labels' if labels else 'no label'}")
+
+
+def looks_like_image(name: str) -> bool:
+    return bool(SUFFIXES.search(name))
+
+
+def split_in(name: str) -> str:
+    """The split in a name such as `train_images`, `val2017` or `trainLabels`."""
+    words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name))
+    return next((SPLITS[word] for word in words if word in SPLITS), "")
 
 
 def is_clutter(name: str) -> bool:
@@ -33,7 +65,7 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
 
 
-def limited(entries: Iterable[Entry]) -> list[Entry]:
+def limited(entries: Iterable[T]) -> list[T]:
     """Stop reading as soon as there are too many."""
     found = list(islice(entries, MAX_FILES + 1))
     if len(found) > MAX_FILES:
@@ -54,6 +86,7 @@ def check_classes(labels: Iterable[str]) -> None:
 def check_readable(entries: list[Entry]) -> None:
     """Refuse an input that cannot be analysed, and say if skipped files may be the cause."""
     skipped = [entry for entry in entries if entry.fault]
+    skipped.sort(key=lambda entry: not looks_like_image(entry.path))
     labels = [entry.label for entry in entries if not entry.fault]
     try:
         if not labels:

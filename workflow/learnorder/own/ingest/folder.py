@@ -1,16 +1,54 @@
 """List a folder of class folders, or the same under `train/` and `val/`."""
 
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from learnorder.errors import UserError
-from learnorder.own.ingest.entries import SPLITS, Entry, is_clutter
+from learnorder.own.ingest.entries import (
+    LOOSE,
+    SPLITS,
+    UNLABELLED,
+    Entry,
+    Found,
+    is_clutter,
+    limited,
+    split_in,
+)
+
+# A split's only folder is no class if it has such a name, or the split's own.
+WRAPPERS = {"images", "image", "imgs", "img", "data", "unknown", "unlabeled", "unlabelled"}
 
 
-def list_folder(root: Path) -> Iterator[Entry]:
+def list_folder(root: Path) -> Found:
+    if not _has_splits(root):
+        return Found("a folder for each class", root, limited(_entries(root, 1)))
+    return Found("class folders in each split", root, _unwrapped(limited(_entries(root, 2))))
+
+
+def list_files(root: Path) -> Iterator[str]:
+    return (entry.path for entry in _entries(root, 0))
+
+
+def _unwrapped(entries: list[Entry]) -> list[Entry]:
+    """`test/images/` holds unlabelled images, and `train/train/` holds the class folders."""
+    inner = defaultdict(set)
+    for entry in entries:
+        inner[entry.split] |= {entry.label} - {""}
+    classes = {label for labels in inner.values() if len(labels) > 1 for label in labels}
+    for number, entry in enumerate(entries):
+        is_wrapper = entry.label.lower() in WRAPPERS or split_in(entry.label) == entry.split
+        if is_wrapper and len(inner[entry.split]) == 1 and entry.label not in {"", *classes}:
+            _, _, label, *below = entry.path.split("/")
+            lost = Entry(entry.path, fault=UNLABELLED)
+            entries[number] = entry._replace(label=label) if below else lost
+    return entries
+
+
+def _entries(root: Path, depth: int) -> Iterator[Entry]:
     """Yield every file. A class folder that holds none gives an entry that says so."""
-    depth = 2 if _has_splits(root) else 1
     waiting: list[tuple[str, ...]] = [()]
     walk = _Walk(root)
     classes: set[tuple[str, ...]] = set()
@@ -22,7 +60,7 @@ def list_folder(root: Path) -> Iterator[Entry]:
                 waiting.append(parts)
                 classes |= {parts} if len(parts) == depth else set()
             elif fault or len(parts) <= depth:
-                yield Entry("/".join(parts), fault=fault or "it is not in a class folder")
+                yield Entry("/".join(parts), fault=fault or LOOSE)
             else:
                 filled.add(parts[:depth])
                 split = SPLITS[parts[0].lower()] if depth == 2 else ""
@@ -71,7 +109,21 @@ def _has_splits(root: Path) -> bool:
             f"is a split, give '{splits[0]}'. Otherwise give a CSV file of paths and labels."
         )
     _refuse_twins([*splits, *(f for f in others if "train" in f.name.lower())], others)
+    if others:
+        _refuse_split_names(folders)
     return bool(splits) and not others
+
+
+def _refuse_split_names(folders: list[Path]) -> None:
+    """Names that differ only in a split's word, as `train_images` and `test_images`."""
+    first: dict[str, str] = {}
+    for name in (folder.name for folder in folders if split_in(folder.name)):
+        rest = re.sub(r"train(ing)?|test(ing)?|val(id(ation)?)?|[\W\d_]", "", name.lower())
+        if split_in(first.setdefault(rest, name)) != split_in(name):
+            raise UserError(
+                f"'{first[rest]}' and '{name}' seem to be splits, not classes. Give a CSV file of "
+                "paths and labels, or lay the images out as train/CLASS/ and val/CLASS/."
+            )
 
 
 def _refuse_twins(suspects: list[Path], others: list[Path]) -> None:

@@ -1,7 +1,8 @@
-"""What an input holds: each file with its label and a digest of its bytes. Nothing is decoded."""
+"""What an input holds: each file with its label and a digest of its bytes."""
 
 import json
 import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +12,8 @@ from PIL import Image
 
 from learnorder.core import files
 from learnorder.core.memo import keep
-from learnorder.core.progress import Progress
-from learnorder.errors import UserError
-from learnorder.own.ingest.decode import Unreadable, open_image, read_rgb
-from learnorder.own.ingest.entries import MAX_PIXELS, Entry, check_readable, limited
-from learnorder.own.ingest.folder import list_folder
-from learnorder.own.ingest.table import list_table
+from learnorder.own.ingest.decode import read_listed
+from learnorder.own.ingest.entries import Entry
 
 THUMBNAIL = 64
 
@@ -25,6 +22,8 @@ THUMBNAIL = 64
 class Listing:
     root: Path
     entries: list[Entry]
+    layout: str = ""  # This and the notes are for the summary, and are not stored.
+    notes: Sequence[str] = ()
 
     @property
     def images(self) -> list[Entry]:
@@ -62,58 +61,7 @@ def read_listing(path: Path) -> Listing:
     return Listing(Path(stored["root"]), [Entry(*cells) for cells in stored["entries"]])
 
 
-def file_digest(path: Path) -> str:
-    return files.file_digest(path)[:32]
+def survey(*arguments: Any) -> Listing:
+    from learnorder.own.ingest.survey import survey
 
-
-def read_listed(path: Path, digest: str) -> Image.Image:
-    if not path.is_file() or file_digest(path) != digest:
-        raise UserError(f"{path} changed while the workflow ran. Give the same command again.")
-    return read_rgb(path)
-
-
-def survey(source: Path, memos: Path) -> Listing:
-    """List a folder or a CSV file. A file is read again only if its size or its times change."""
-    is_folder = source.is_dir()
-    root = (source if is_folder else source.parent).resolve()
-    memo = memos / f"{files.digest(str(source.resolve()))}.json"
-    known = files.read_json(memo)["files"] if memo.exists() and not files.is_damaged(memo) else {}
-    try:
-        entries = limited(list_folder(source) if is_folder else list_table(source))
-        entries.sort(key=lambda entry: (entry.path.split("/"), entry))
-        seen, progress = {}, Progress("checking files", len(entries), "file", every=5)
-        for number, entry in enumerate(entries):
-            if not entry.fault:
-                seen[entry.path] = found = _examine(root, entry.path, known.get(entry.path))
-                entries[number] = entry._replace(fault=found[1], digest=found[2], side=found[3])
-            progress.update(number + 1)
-        check_readable(entries)
-    except UserError as error:
-        raise UserError(f"images={source}: {error}") from None
-    if seen != known:
-        keep(memo, json.dumps({"format": files.FORMAT, "files": seen}))
-    return Listing(root, entries)
-
-
-def _examine(root: Path, name: str, known: list[Any] | None) -> list[Any]:
-    """The file's state on disk, then its fault, digest and side."""
-    path = root / name
-    try:
-        stat = path.stat()
-        state = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-    except (OSError, ValueError):
-        state = ""
-    if state and known and known[0] == state:
-        return known
-    try:
-        with open_image(path) as image:
-            if image.width * image.height <= MAX_PIXELS:
-                return [state, "", file_digest(path), min(image.size)]
-    except Unreadable as fault:
-        return ["", str(fault), "", 0]
-    except Image.DecompressionBombError:
-        pass
-    raise UserError(
-        f"'{name}' has more than {MAX_PIXELS // 10**6} megapixels, which is the limit. "
-        "Shrink it or move it away."
-    )
+    return survey(*arguments)

@@ -1,15 +1,17 @@
 """The steps that both analyses start from. No stored step has a user's name in its path."""
 
+from dataclasses import replace
 from typing import Any
 
 from learnorder.core.files import RESULTS, digest
-from learnorder.own.ingest.listing import survey
-from learnorder.own.ingest.result_folder import check_outside
+from learnorder.own.ingest.listing import Listing
+from learnorder.own.ingest.result_folder import Kept, ResultFolder, check_outside
+from learnorder.own.ingest.survey import survey
 from learnorder.planning import lock
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.steps import Source, Step
 
-CACHES = RESULTS / "data" / "shelves"
+CACHES = RESULTS / "data" / "shelves"  # Stored caches are found under this name.
 # What `auto` stands for: with thumbnails, and with photographs.
 TRAINING_SIZES = 32, 64
 
@@ -21,10 +23,18 @@ class Input:
         assert data.settings.images
         self.data, self.plan, self.settings = data, data.plan, data.settings
         check_outside(data.settings.images, RESULTS)
-        self.listing = survey(data.settings.images, RESULTS / "data" / "memo")
+        self.results = ResultFolder(data.settings.images, data.settings.name)
+        columns = data.settings.columns.model_dump(exclude_none=True)
+        found = survey(data.settings.images, RESULTS / "data" / "memo", columns)
+        self.kept = self.find_kept(found)
+        entries = [e._replace(kept=(e.digest, e.label) in self.kept) for e in found.entries]
+        self.listing = replace(found, entries=entries)
         self.file = self.listing.store(RESULTS / "data" / "listings")
         self.source = Source(self.file, self.listing.content())
         self.photographs = not self.listing.has_thumbnails()
+
+    def find_kept(self, listing: Listing) -> Kept:
+        return self.results.kept()
 
     def size(self, setting: int | str, defaults: tuple[int, int]) -> int:
         return setting if isinstance(setting, int) else defaults[self.photographs]

@@ -61,6 +61,11 @@ def as_text(cell: str) -> str:
     return printable(f"'{cell}" if risky else cell)
 
 
+def from_text(cell: str) -> str:
+    """Undo `as_text`. An apostrophe that it would not have written belongs to the name."""
+    return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
+
+
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A CSV file with users' text in it. A number that is not defined is an empty cell."""
 

@@ -1,105 +1,70 @@
-"""List the images of a CSV file of paths and labels, as spreadsheets save it."""
+"""List the images that a table names, with a column of labels or a column for each class."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from learnorder.errors import UserError
-from learnorder.own.ingest.entries import SPLITS, Entry, is_clutter
+from learnorder.own.ingest.cells import Table, plain, read_csv, read_jsonl
+from learnorder.own.ingest.columns import Given, class_columns, find_columns, fit, unnamed
+from learnorder.own.ingest.entries import SPLITS, Entry, Found, is_clutter, labelled, limited
+from learnorder.own.ingest.paths import located
+from learnorder.own.ingest.rows import from_text
 
-MAX_BYTES = 200 * 2**20
-HEADER_LINES = 50
-# A column's own name comes first, and wins over the others.
-NAMES = {
-    "path": ["path", "paths", "file", "filename", "filepath", "image", "imagepath", "imagename"],
-    "label": ["label", "labels", "class", "classname", "category"],
-    "split": ["split"],
-}
+SEVERAL = re.compile(r'\{"choices": *\[.*,.*\]\}')
 
 
-def list_table(path: Path) -> Iterator[Entry]:
-    """Yield each row once, however often it is repeated."""
-    lines = _lines(path)
-    start, separator, header = _header(lines)
-    columns = {key: _column(header, key) for key in NAMES}
-    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
-    seen: set[Entry] = set()
-    line = start + 2
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells) and _names(cells) != header:
-                entry = _entry(path.parent, cells, header, columns, line)
-                if entry not in seen and not is_clutter(PurePosixPath(entry.path).name):
-                    seen.add(entry)
-                    yield entry
-            line = start + 2 + reader.line_num
-    except csv.Error as error:
-        raise UserError(f"Line {line} has a stray quotation mark ({error}).") from None
+def list_table(path: Path, given: Given) -> Found:
+    if path.suffix.lower() == ".jsonl":
+        return of_table(read_jsonl(path), path, path.parent, given)
+    table = read_csv(path, partial(fit, given=given))
+    return of_table(unescaped(table) if is_ours(table) else table, path, path.parent, given)
 
 
-def _lines(path: Path) -> list[str]:
-    if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"A CSV file may have at most {MAX_BYTES // 2**20} MB.")
-    try:
-        return list(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
-    except UnicodeDecodeError:
-        raise UserError(
-            "It is neither a folder nor a CSV file in UTF-8. Give the folder that holds the class "
-            "folders, or save the list as 'CSV UTF-8'."
-        ) from None
+def is_ours(table: Table) -> bool:
+    """Whether the header is that of difficulty.csv or curated.csv."""
+    names = list(map(plain, table.header))
+    return {"path", "suggestedlabel"} <= set(names) or names == ["path", "label", "split", "group"]
 
 
-def _names(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\s_-]", "", cell.lower()) for cell in cells]
+def unescaped(table: Table) -> Table:
+    return table._replace(rows={n: list(map(from_text, row)) for n, row in table.rows.items()})
 
 
-def _header(lines: list[str]) -> tuple[int, str, list[str]]:
-    """The first line that names both columns: its number, its separator and its names."""
-    for number, line in enumerate(lines[:HEADER_LINES]):
-        for separator in ",;\t|":
-            cells = csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
-            names = _names(next(cells, []))
-            if all(set(names) & set(NAMES[key]) for key in ("path", "label")):
-                return number, separator, names
-    raise UserError(
-        f"None of its first {HEADER_LINES} lines is a header with the columns 'path' and 'label'."
-    )
+def of_table(table: Table, path: Path, root: Path, given: Given) -> Found:
+    """Each row counts once, however often it is repeated."""
+    columns = find_columns(table, given)
+    classes = class_columns(table, columns) if columns["label"] is None else []
+    if columns["path"] is None or (columns["label"] is None and not classes):
+        raise unnamed(table)
+    paths, labels, splits, groups = map(table.column, columns.values())
+    choices = _one_hot(table, classes) if classes else map(_choices, labels)
+    needs_split, entries = any(splits) and not is_ours(table), []
+    for line, name, chosen, split, group in zip(
+        table.rows, paths, choices, splits, groups, strict=True
+    ):
+        if not name:
+            entries.append(Entry(f"line {line}", fault="its row has no path"))
+        elif not is_clutter(PurePosixPath(name.replace("\\", "/")).name):
+            entry = labelled(name, chosen, SPLITS.get(split.strip().lower(), ""), group)
+            if (split or needs_split) and not entry.split and not entry.fault:
+                raise UserError(f"Line {line} has the split '{split}'. Use train, val or test.")
+            entries.append(entry)
+    entries = list(dict.fromkeys(located(limited(dict.fromkeys(entries)), root, path.stem)))
+    used = [f"{key} in '{table.header[n]}'" for key, n in columns.items() if n is not None]
+    layout = f"a table with the {', '.join(used)}" + ", a column for each class" * bool(classes)
+    rest = [name for n, name in enumerate(table.header) if n not in [*columns.values(), *classes]]
+    is_silent = is_ours(table) or not any(rest)
+    notes = [] if is_silent else [f"Columns that are not used: {Table(rest, {}).shown()}."]
+    return Found(layout, root, entries, notes)
 
 
-def _column(header: list[str], key: str) -> int | None:
-    wanted = [key] if key in header else NAMES[key]
-    found = [place for place, name in enumerate(header) if name in wanted]
-    if len(found) > 1:
-        first, second = (header[place] for place in found[:2])
-        raise UserError(
-            f"The columns '{first}' and '{second}' could both be the {key}. "
-            f"Let exactly one column be named '{key}'."
-        )
-    return found[0] if found else None
+def _choices(cell: str) -> list[str]:
+    """Label Studio writes several labels as JSON, and `read_jsonl` follows it."""
+    return [cell, cell] if SEVERAL.fullmatch(cell) else [cell] * bool(cell)
 
 
-def _entry(
-    folder: Path, cells: list[str], header: list[str], columns: dict[str, int | None], line: int
-) -> Entry:
-    named = max(place for place, name in enumerate(header) if name) + 1
-    if any(cell.strip() for cell in cells[named:]):
-        raise UserError(
-            f"Line {line} has more cells than the header. If a name holds the separator, put it in "
-            "double quotes."
-        )
-    path, label, split = (
-        cells[place].strip() if place is not None and place < len(cells) else ""
-        for place in columns.values()
-    )
-    if "\\" in path and not (folder / path).exists():
-        path = path.replace("\\", "/")
-    if not path:
-        return Entry(f"line {line}", fault="its row has no path")
-    path = str(PurePosixPath(path))
-    if not label:
-        return Entry(path, fault="its row has no label")
-    if columns["split"] is not None and split.lower() not in SPLITS:
-        raise UserError(f"Line {line} has the split '{split}'. Use train, val or test.")
-    return Entry(path, label, SPLITS.get(split.lower(), ""))
+def _one_hot(table: Table, classes: list[int]) -> list[list[str]]:
+    """Roboflow marks an image that has no label in a column of its own."""
+    names = {n: table.header[n] for n in classes if table.header[n] != "Unlabeled"}
+    return [[names[n] for n in names if row[n].startswith("1")] for row in table.rows.values()]

@@ -1,0 +1,1 @@
+"""From a user's decisions to a cleaned list of their images."""

@@ -1,0 +1,88 @@
+"""List the rows of an .npz file, with arrays named as by MedMNIST or Keras."""
+
+import math
+import re
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from learnorder.errors import UserError
+from learnorder.own.ingest.entries import SPLITS, Entry, Found, labelled, limited
+
+MAX_BYTES = 4 * 2**30
+KINDS = dict.fromkeys(["images", "image", "imgs", "x", "data"], "images")
+KINDS |= dict.fromkeys(["labels", "label", "y", "targets", "target"], "labels")
+KINDS |= dict.fromkeys(["groups", "group"], "groups")
+
+
+def list_arrays(path: Path) -> Found:
+    try:
+        with np.load(path) as stored:
+            if sum(member.file_size for member in stored.zip.infolist()) > MAX_BYTES:
+                raise UserError(f"Its arrays may have at most {MAX_BYTES // 2**30} GB in all.")
+            parts, rest = _parts(stored.files)
+            entries = limited(
+                entry
+                for split, keys in parts.items()
+                for entry in _rows(path.name, stored, split, keys)
+            )
+    except (zipfile.BadZipFile, EOFError, TypeError, ValueError) as error:
+        raise UserError(f"It is no .npz file of numbers and text ({error}).") from None
+    notes = [f"Arrays that are not used: {', '.join(rest)}."] if rest else []
+    return Found("arrays of images and labels", path.parent, entries, notes)
+
+
+def _parts(keys: list[str]) -> tuple[dict[str, dict[str, str]], list[str]]:
+    """The names of each split's arrays, and the other names."""
+    parts: dict[str, dict[str, str]] = {}
+    for key in keys:
+        words = re.split(r"[_-]", key.lower())
+        kinds = [KINDS[word] for word in words if word in KINDS]
+        splits = [SPLITS[word] for word in words if word in SPLITS]
+        if len(kinds) == 1 and len(words) == 1 + len(splits):
+            parts.setdefault("".join(splits[:1]), {}).setdefault(kinds[0], key)
+    parts = {split: part for split, part in parts.items() if "images" in part}
+    if not any("labels" in part for part in parts.values()):
+        raise UserError(
+            f"Its arrays are named {', '.join(keys)}. Name them 'images' and 'labels', or "
+            "'train_images', 'train_labels', 'val_images' and so on."
+        )
+    return parts, [key for key in keys if not any(key in p.values() for p in parts.values())]
+
+
+def _rows(file: str, stored: np.lib.npyio.NpzFile, split: str, keys: dict[str, str]) -> list[Entry]:
+    count = _count(stored, keys["images"])
+    labels, groups = (
+        _texts(stored[keys[kind]], keys[kind], count) if kind in keys else [[]] * count
+        for kind in ("labels", "groups")
+    )
+    return [
+        labelled(f"{file}#{keys['images']}/{row}", labels[row], split, "".join(groups[row]))
+        for row in range(count)
+    ]
+
+
+def _count(stored: np.lib.npyio.NpzFile, key: str) -> int:
+    """From the array's header, so that planning loads no pixels."""
+    with stored.zip.open(f"{key}.npy") as member:
+        np.lib.format.read_magic(member)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+    is_flat = len(shape) == 3 or (len(shape) == 4 and {shape[1], shape[3]} & {1, 3, 4})
+    if dtype.kind not in "ui" or not is_flat or not math.prod(shape[1:]):
+        raise UserError(
+            f"'{key}' is {dtype} of shape {shape}. Save images as uint8 or uint16, of shape "
+            "(N, H, W) or (N, H, W, 3)."
+        )
+    return shape[0]
+
+
+def _texts(values: np.ndarray, key: str, count: int) -> list[list[str]]:
+    """Each row's labels, from a column of them or from a column for each class."""
+    if values.shape in ((count,), (count, 1)):
+        cells = (values.astype(str) if values.dtype.kind == "S" else values).ravel().tolist()
+        texts = [str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in cells]
+        return [[t] if t and c == c else [] for t, c in zip(texts, cells, strict=True)]
+    if values.ndim == 2 and len(values) == count and np.isin(values, (0, 1)).all():
+        return [list(map(str, np.flatnonzero(row))) for row in values]
+    raise UserError(f"'{key}' has the shape {values.shape}, and there are {count:,} images.")

@@ -1,0 +1,24 @@
+# A user's decisions -> a cleaned list of their images.
+
+
+# Relabel and drop as decided. Copies and groups that cross splits stay in the held-out one.
+rule apply_decisions:
+    input:
+        data=own_input("curate", "data"),
+        copies=own_input("curate", "copies"),
+    output:
+        table=f"{OWN_FOLDER}/curated.csv",
+        changes=f"{OWN_FOLDER}/changes.csv",
+    log:
+        "results/logs/apply_decisions.log",
+    params:
+        version=version("own.curate.table", own("curate", "listing", "data", "copies", "decisions")),
+        call=call(own("curate", "listing", "data", "copies", "decisions")),
+    shell:
+        "python -m learnorder.job own.curate.table {params.call} --log {log:q}"
+
+
+rule curate:
+    """Clean your own images, without touching them. Give images=PATH and decisions=FILE."""
+    input:
+        rules.apply_decisions.output,
