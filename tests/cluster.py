@@ -1,4 +1,7 @@
-"""A real one-node SLURM on loopback, with two stand-in GPUs and no accounting."""
+"""A real one-node SLURM on loopback, with two stand-in GPUs and no accounting.
+
+A job in the partition `urgent` preempts those in `main` and `other`.
+"""
 
 import importlib.util
 import os
@@ -21,7 +24,7 @@ CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmUser=root
 SlurmdUser=root
 AuthType=auth/munge
-AuthInfo=socket={home}/munge.socket
+AuthInfo=socket={home}/munge.socket,cred_expire=5
 StateSaveLocation={home}/state
 SlurmdSpoolDir={home}/spool
 SlurmctldPidFile={home}/slurmctld.pid
@@ -40,10 +43,14 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 ReturnToService=2
 MinJobAge=1200
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
 GresTypes=gpu
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=16 RealMemory=64000 Gres=gpu:fake:2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=16 RealMemory=64000 Features=fast \
+Gres=gpu:fake:1,gpu:a100-80gb:1
 PartitionName=main Nodes=localhost Default=YES MaxTime=INFINITE State=UP
 PartitionName=other Nodes=localhost MaxTime=INFINITE State=UP
+PartitionName=urgent Nodes=localhost MaxTime=INFINITE State=UP PriorityTier=2
 """
 
 
@@ -73,12 +80,15 @@ def running():
         (home / "munge.key").chmod(0o600)
         for index in range(2):
             os.mknod(home / f"gpu{index}", stat.S_IFCHR | 0o666, os.makedev(1, 3))
-        (home / "gres.conf").write_text(f"Name=gpu Type=fake File={home}/gpu[0-1]\n")
+        (home / "gres.conf").write_text(
+            f"Name=gpu Type=fake File={home}/gpu0\nName=gpu Type=a100-80gb File={home}/gpu1\n"
+        )
         (home / "slurm.conf").write_text(CONFIGURATION.format(home=home, **_free_ports()))
-        # The job-step plugin drops SLURM_CONF before it calls srun.
-        wrapper = f'#!/bin/sh\nSLURM_CONF={home}/slurm.conf exec {shutil.which("srun")} "$@"\n'
-        (home / "bin/srun").write_text(wrapper)
-        (home / "bin/srun").chmod(0o755)
+        # The job-step plugin drops SLURM_CONF, and without one these would ask DNS.
+        for tool in ("srun", "scontrol"):
+            wrapper = f'#!/bin/sh\nSLURM_CONF={home}/slurm.conf exec {shutil.which(tool)} "$@"\n'
+            (home / "bin" / tool).write_text(wrapper)
+            (home / "bin" / tool).chmod(0o755)
         env = os.environ | {
             "SLURM_CONF": f"{home}/slurm.conf",
             "PATH": f"{home}/bin:{os.environ['PATH']}",

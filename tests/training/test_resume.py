@@ -11,7 +11,9 @@ import torch
 from helpers import same_bits, toy_data, toy_run, train, wait_for
 
 from learnorder.core import files
+from learnorder.settings.machine import Machine
 from learnorder.training import checkpoint as module
+from learnorder.training import hardware, jobs
 from learnorder.training.checkpoint import Checkpoint
 
 # Runs the job, and sends itself a signal at the n-th call of a function.
@@ -59,6 +61,7 @@ def run(tmp_path):
     return toy_run(tmp_path, recipe=recipe, curves={"every": 1, "rows": 30})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "where", "when", "minutes", "resumes_at"),
     [
@@ -81,6 +84,7 @@ def test_a_killed_job_resumes_to_the_same_bits(
     assert not list(tmp_path.glob("*.checkpoint*"))
 
 
+@pytest.mark.slow
 def test_a_job_killed_from_outside_twice_resumes_too(tmp_path):
     run = toy_run(tmp_path, recipe={"epochs": 100})
     command = [sys.executable, "-m", "learnorder.job", *job_for(run, tmp_path, 0.001)]
@@ -91,8 +95,15 @@ def test_a_job_killed_from_outside_twice_resumes_too(tmp_path):
             wait_for(lambda before=before: saved.exists() and saved.stat().st_mtime_ns != before)
             process.send_signal(number)
         assert process.returncode in (-9, 143)
-    subprocess.run(command, env=ONE_THREAD, check=True)
-    assert same_bits(files.load_all(tmp_path / "run.npz"), train(run, tmp_path / "unbroken.npz"))
+    assert same_bits(train(run, tmp_path / "run.npz"), train(run, tmp_path / "unbroken.npz"))
+
+
+def test_a_job_whose_runs_are_stored_claims_no_device(run, tmp_path, monkeypatch):
+    monkeypatch.delattr(hardware, "claimed")
+    (output := tmp_path / "run.npz").touch()
+    stored = jobs.Assignment(spec=run, output=output, code="test")
+    jobs.main([stored], tmp_path / "receipt.json", Machine(device="cuda"))
+    assert files.read_json(tmp_path / "receipt.json")["runs"] == [str(output)]
 
 
 @pytest.mark.parametrize("fault", ["truncated", "one bit", "other settings", "other data"])

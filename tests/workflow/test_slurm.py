@@ -1,18 +1,67 @@
+"""What jobs ask of a cluster or of local GPUs, and how they outlast a preemption."""
+
+import contextlib
 import os
 import re
+import signal
 import subprocess
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import cluster
+import psutil
 import pytest
-from helpers import run_command, wait_for
+from helpers import ROOT, TINY, Checkout, job_counts, plan, run_command, same_bits, train, wait_for
+from pydantic import ValidationError
 
-from learnorder.reporting import provenance
+from learnorder.core import files
+from learnorder.planning.execute import make
+from learnorder.planning.shared import features
+from learnorder.settings.machine import Slurm
+from learnorder.settings.spec import Run
 
-QUICKLY = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
-QUICKLY += ["--seconds-between-status-checks", "2"]
+PROBES = """
+async def hurry():  # The plugin waits ten seconds longer after each check that finds nothing new.
+    await __import__("asyncio").sleep(0.5)
+
+ON_START.append(lambda: setattr(workflow.scheduler._executor, "sleep", hurry))
+
+rule on_cpu:
+    output: "on_cpu"
+    threads: 16
+    resources: **compute_node(SETTINGS.resources, gpu=False, cpus_per_task=CORES)
+    shell: "echo {threads} > {output}"
+
+rule on_gpu:
+    output: touch("on_gpu{n}")
+    resources: **compute_node(SETTINGS.resources)
+    shell: "echo + >> turns; sleep 0.2; echo - >> turns"
+"""
+QUICKLY = ["--slurm-init-seconds-before-status-checks", "1", "--retries", "0"]
+CORES = min(os.cpu_count() + 1, 15)
+MODELS = [{"name": "narrow_resnet", "width": 8, "batch_sizes": [64]}]
+SMALL = TINY | {"ordering": {"models": MODELS, "folds": 2, "folds_per_job": 1, "epochs": 5}}
 
 
-@pytest.fixture(scope="module")
+def probing(folder, config, more=""):
+    """A checkout with nothing built, and with two rules whose jobs take no time."""
+    checkout = Checkout.fresh(folder, config)
+    (folder / "workflow/rules/zz.smk").write_text(PROBES.replace("CORES", str(CORES)) + more)
+    return checkout
+
+
+def ordering_jobs(work):
+    return [job for job in work.plan.jobs.values() if job.wildcards.get("study") == "ordering"]
+
+
+def pretend_stored(job):
+    for run in job.runs:
+        files.save(run.path, {}, {})
+
+
+@pytest.fixture
 def slurm():
     if reason := cluster.obstacle():
         assert not os.getenv("CI"), f"CI may not skip this test, which {reason}"
@@ -21,83 +70,205 @@ def slurm():
         yield env
 
 
+@pytest.fixture
+def hub(tiny_model, workdir):
+    """Serves one model. `asked` tells for each request whether the download had been recorded."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.asked.append((workdir / "results/downloads/models/lab/tiny.json").exists())
+            file = tiny_model / Path(self.path).name
+            body = file.read_bytes() if file.exists() else b""
+            self.send_response(200 if body else 404)
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", files.digest(file.name))
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            return body
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked = []
+        server.env = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
+        server.env |= {"HF_HOME": str(workdir / "hf"), "HF_HUB_OFFLINE": "0"}
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
 def submitted(env, folder):
-    listing = run_command(["scontrol", "--oneliner", "show", "jobs"], folder, env=env)
+    """The workflow's jobs, oldest first, by rule."""
+    listing, found = run_command(["scontrol", "--oneliner", "show", "jobs"], folder, env=env), {}
     jobs = [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in listing.splitlines()]
-    return [job for job in jobs if job.get("WorkDir") == str(folder)]
+    for job in sorted((job for job in jobs if "Comment" in job), key=lambda job: int(job["JobId"])):
+        found.setdefault(job["Comment"].removeprefix("rule_").split("_wild")[0], []).append(job)
+    return found
 
 
-def test_a_cancelled_job_resumes_and_the_table_is_that_of_a_local_run(slurm, checkout):
-    config = [
-        "--config",
-        "ordering={folds: 2, epochs: 30}",
-        "device=auto",
-        "resources={mem_mb: 2500, minutes: 17}",
-    ]
-    config += ["slurm={partition: other, gpu_type: fake}"]
-    command = checkout.command(
-        "results/table1.csv",
-        "--workflow-profile",
-        "slurm",
-        *QUICKLY,
-        *config,
-        "checkpoint_minutes=0.005",
+def freeze(folder, earlier):
+    """Halt a new training process of this folder once it is in its run. SLURM sends SIGCONT."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            ours = "training.jobs" in process.cmdline() and process.cwd() == str(folder)
+            if ours and process not in earlier:
+                status = Path(f"/proc/{process.pid}/status")
+                while not int(re.search(r"SigCgt:\s*(\w+)", status.read_text())[1], 16) & 1 << 14:
+                    with contextlib.suppress(psutil.TimeoutExpired):
+                        process.wait(0.02)
+                process.suspend()
+                return process
+    time.sleep(0.3)
+
+
+@pytest.mark.slow
+def test_a_real_cluster_preempts_twice_and_the_run_keeps_its_bits(slurm, hub, workdir):
+    site = {"partition": "other", "cpu_partition": "main", "gpu_type": "a100-80gb"}
+    config = SMALL | {
+        "device": "auto",
+        "checkpoint_minutes": 60,  # So only SIGTERM can write one.
+        "resources": {"mem_mb": 2500, "minutes": 17},
+        "predictors": {"backbones": {"resnet18": {"model": "lab/tiny"}}},
+        "slurm": site,
+    }
+    checkout, work = probing(workdir, config), plan(config)
+    victim, stored, *_ = ordering_jobs(work)
+    make(work, [run.arguments for job in (victim, stored) for run in job.runs])
+    pretend_stored(stored)
+    described = features(
+        work, work.settings.cscore.source, work.settings.predictors.backbones["resnet18"]
     )
-    with (checkout.path / "out").open("w") as out:
-        workflow = subprocess.Popen(command, cwd=checkout.path, env=slurm, stdout=out, stderr=out)
+    make(work, described.arguments["data"])
+    command = checkout.command(
+        *[victim.path, stored.path, described.path, "on_cpu"],
+        *["--profile", "profiles/slurm", "--slurm-status-command", "squeue", *QUICKLY],
+        *["--cores", "1", "--default-resources", "mem_mb_per_cpu=100", "cpus_per_task=1"],
+        *["--config", "slurm={constraint: fast}"],
+    )
+    said, (run,) = workdir / "said", victim.runs
+    saved, frozen, steps = run.path.with_suffix(".checkpoint"), [], [0]
+    with said.open("w") as out:
+        workflow = subprocess.Popen(command, env=slurm | hub.env, stdout=out, stderr=out)
     try:
-        wait_for(
-            lambda: (
-                workflow.poll() is not None
-                or list(checkout.path.glob("results/runs/*/*seed0*/*.checkpoint"))
-            )
-        )
-        assert workflow.poll() is None, (checkout.path / "out").read_text()
-        (victim,) = [job for job in submitted(slurm, checkout.path) if "seed0" in job["Comment"]]
-        run_command(["scancel", victim["JobId"]], checkout.path, env=slurm)
-        assert workflow.wait(600) == 0, (checkout.path / "out").read_text()
+        for mode in ("REQUEUE", "CANCEL"):
+            frozen.append(wait_for(lambda: workflow.poll() or freeze(workdir, frozen), 600))
+            assert workflow.poll() is None, said.read_text()
+            for order in (
+                ["scontrol", "update", "PartitionName=other", f"PreemptMode={mode}"],
+                ["sbatch", "--partition=urgent", "--gpus=a100-80gb:1", "--mem=1", "--wrap=true"],
+            ):
+                run_command(order, workdir, env=slurm)
+            wait_for(lambda: not frozen[-1].is_running())
+            steps += [saved.stat().st_mtime_ns]
+        assert workflow.wait(600) == 0, said.read_text()
     finally:
         workflow.kill()
 
-    jobs = submitted(slurm, checkout.path)
-    assert sorted(job["JobState"] for job in jobs) == ["CANCELLED", "COMPLETED", "COMPLETED"]
-    for job in jobs:
-        assert job["Comment"].startswith("rule_train_ordering")
-        asked = [
-            job[key] for key in ("Partition", "TresPerJob", "MinMemoryNode", "TimeLimit", "NumCPUs")
-        ]
-        assert asked == ["other", "gres:gpu:fake:1", "2500M", "00:17:00", "1"]
-    logs = checkout.path.glob("results/logs/train_ordering/*seed0*")
-    assert any("resuming at step" in log.read_text() for log in logs)
+    assert steps == sorted(set(steps)), "each preemption writes a checkpoint"
+    (log,) = workdir.glob("results/logs/train_ordering/*/*.log")
+    assert "resuming at step" in log.read_text()
+    unbroken = train(Run.model_validate(run.call()["spec"]), workdir / "unbroken.npz")
+    assert same_bits(files.load_all(run.path), unbroken)
+    assert victim.has_receipt() and stored.has_receipt() and described.is_stored()
+    assert job_counts(said.read_text())["train_ordering"] == 1
+    assert hub.asked and not any(hub.asked), "only the download may reach the hub"
 
-    names = ["table1.csv", "demo/ordering/metrics.csv"]
-    on_cluster = [(checkout.path / "results" / name).read_bytes() for name in names]
-    for run in checkout.path.glob("results/runs/ordering/*/*.npz"):
-        run.unlink()
-    for name in [*names, "demo/table1.csv", "demo/ordering/summary.csv"]:
-        (checkout.path / "results" / name).unlink()
-    checkout.snakemake("results/table1.csv", *config, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
-    assert [(checkout.path / "results" / name).read_bytes() for name in names] == on_cluster
+    jobs = submitted(slurm, workdir)
+    assert jobs.keys() == {"train_ordering", "extract_features", "on_cpu"}
+    fates = [(job["JobState"], job["Restarts"]) for job in jobs["train_ordering"]]
+    assert fates == [("PREEMPTED", "1"), ("COMPLETED", "0")]
+
+    def asked(rule):
+        keys = ("Partition", "Features", "TresPerJob", "NumCPUs", "MinMemoryCPU", "TimeLimit")
+        return [jobs[rule][-1].get(key) for key in keys]
+
+    for rule in ("train_ordering", "extract_features"):
+        assert asked(rule) == ["other", "fast", "gres:gpu:a100-80gb:1", "1", "2500M", "00:17:00"]
+    share = f"{-(-2500 // CORES)}M"
+    assert asked("on_cpu") == ["main", "(null)", None, str(CORES), share, "00:17:00"]
+    assert int((workdir / "on_cpu").read_text()) == min(len(os.sched_getaffinity(0)), 16)
+
+
+# A cluster with accounting, which shows the job as preempted twice after it has been requeued.
+STAND_INS = {
+    "sbatch": 'printf "%s\\n" "$@" >> submitted; echo 7',
+    "sacct": """case "$*" in *JobIdRaw*)
+        [ -e submitted ] && echo >> checks
+        if [ "$(cat checks | wc -l)" -lt 4 ]; then echo '7|PREEMPTED'
+        else echo '7|CANCELLED by 1000'; fi
+    esac""",
+    "squeue": "echo 7 7",
+    **dict.fromkeys(["scontrol", "sinfo", "scancel", "sacctmgr", "sshare"], "true"),
+}
+
+
+@pytest.mark.slow
+def test_a_site_s_options_reach_sbatch_and_its_accounting_is_understood(workdir):
+    pytest.importorskip("snakemake_executor_plugin_slurm")
+    (workdir / "bin").mkdir()
+    for name, script in STAND_INS.items():
+        (workdir / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+        (workdir / "bin" / name).chmod(0o755)
+    site = {"account": "lab", "qos": "long", "constraint": "a|b&c", "gres": "gpu:a100-80gb:1"}
+    config = SMALL | {"device": "cuda", "slurm": site}
+    checkout, stored = probing(workdir, config), ordering_jobs(plan(config))[0]
+    pretend_stored(stored)
+    for path in plan(config).plan.needs([run.arguments for run in stored.runs]):
+        files.save(path, {}, {})
+    said = checkout.snakemake(
+        *["on_gpu1", stored.path, "--force", "--keep-going", "--workflow-profile", "slurm"],
+        *[*QUICKLY, "--resources", "mem_mb=500", "--default-resources", "qos=short"],
+        env=os.environ | {"PATH": f"{workdir}/bin:{os.environ['PATH']}"},
+        fails=True,
+    )
+    options = (workdir / "submitted").read_text().splitlines()
+    assert options.count("--parsable") == 1, "neither a stored run nor a requeued job is submitted"
+    assert {"lab", "--qos=long", "a|b&c", "--gres=gpu:a100-80gb:1", "--requeue"} <= set(options)
+    assert not any(option.startswith("--gpus") for option in options)
+    assert "Warning: on_gpu needs 2000 MB" in said and "leaves it 500 MB" in said
+    assert "SLURM status is: 'CANCELLED'" in said
+    assert "Finished jobid" in said and stored.has_receipt()
+
+
+@pytest.mark.slow
+def test_no_more_local_jobs_run_at_once_than_the_gpus_have_room_for(workdir):
+    config = {"device": "auto", "jobs_per_gpu": 2}
+    checkout = probing(workdir, config, "\nvisible_gpus = lambda: 1\n")
+    checkout.snakemake(*[f"on_gpu{n}" for n in range(9)], "--cores", "16")
+    turns = (workdir / "turns").read_text().split()
+    at_once = [turns[:n].count("+") - turns[:n].count("-") for n in range(len(turns))]
+    assert (len(turns), max(at_once)) == (18, 2)
+
+
+def test_sigterm_to_the_batch_script_alone_reaches_every_process_and_is_waited_for(tmp_path):
+    job = "trap 'sleep 0.2; touch saved; exit' TERM; sleep 20 & touch ready; wait"
+    parent = ["sh", "-c", 'trap : TERM; sh -c "$0"', job]  # Like Snakemake, it passes nothing on.
+    relay = ["sh", ROOT / "profiles/slurm/relay.sh"]
+    with subprocess.Popen([*relay, *parent], cwd=tmp_path, start_new_session=True) as script:
+        wait_for((tmp_path / "ready").exists)
+        script.terminate()
+    assert script.returncode == 128 + signal.SIGTERM and (tmp_path / "saved").exists()
+    assert subprocess.run([*relay, "sh", "-c", "exit 3"]).returncode == 3
+
+
+def site_with(**keys):
+    return Slurm(**{"account": None, "partition": None, "gpu_type": None} | keys)
+
+
+def test_a_job_with_no_gpu_falls_back_on_the_general_options():
+    general = {"account": "lab", "partition": "gpu", "qos": "long", "constraint": "a100"}
+    site = site_with(**general, gres="gpu:1")
+    assert site.options(gpu=True) == general | {"gres": "gpu:1"}
+    assert site.options(gpu=False) == general
+    site = site_with(**general, cpu_partition="cpu", cpu_qos="short")
+    assert site.options(gpu=True) == general
+    assert site.options(gpu=False) == {"account": "lab", "partition": "cpu", "qos": "short"}
 
 
 @pytest.mark.parametrize(
-    "profile", [["--profile", "profiles/slurm"], ["--workflow-profile", "slurm"]]
+    "keys", [{"gres": "gpu:1", "gpu_type": "h100"}, {"gpu_type": "a b"}, {"gres": "gpu;1"}]
 )
-def test_both_spellings_get_their_threads_on_a_cluster_with_no_gpu(slurm, checkout, profile):
-    threads = min(os.cpu_count() + 1, 16)
-    config = [
-        "--config",
-        "ordering={seeds: 1, folds: 2, lrs: [0.05]}",
-        f"resources={{threads: {threads}}}",
-    ]
-    checkout.snakemake(
-        "results/demo/ordering/provenance.json", *profile, *QUICKLY, *config, env=slurm
-    )
-    (job,) = submitted(slurm, checkout.path)
-    assert (job["NumCPUs"], job["MinMemoryNode"], job.get("TresPerJob")) == (
-        str(threads),
-        "2000M",
-        None,
-    )
-    _, runs = provenance.read(checkout.path / "results/demo/ordering/provenance.json")
-    assert runs[0]["machines"][0]["threads"] >= min(threads, os.cpu_count() // 2)
+def test_a_request_for_a_gpu_that_slurm_cannot_read_is_refused(keys):
+    with pytest.raises(ValidationError, match=next(iter(keys))):
+        site_with(**keys)

@@ -1,12 +1,10 @@
 """Where and how fast a job runs. None of it changes what a run is."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from learnorder.settings.fields import (
-    Text,
-)
+from learnorder.settings.fields import Text
 from learnorder.settings.spec import Count, Strict
 
 
@@ -27,6 +25,32 @@ class Resources(Strict):
 
 
 class Slurm(Strict):
+    """What a cluster wants to be told. A job with no GPU prefers the keys that start with cpu_."""
+
     account: Text | None
     partition: Text | None
-    gpu_type: Text | None
+    qos: Text | None = None
+    constraint: Text | None = None
+    gpu_type: Annotated[Text, Field(pattern=r"^[\w.+-]*$")] | None
+    gres: Annotated[Text, Field(pattern=r"^[\w.+:,-]*$")] | None = None
+    cpu_account: Text | None = None
+    cpu_partition: Text | None = None
+    cpu_qos: Text | None = None
+    cpu_constraint: Text | None = None
+
+    @model_validator(mode="after")
+    def _asks_once(self) -> Self:
+        if self.gres and self.gpu_type:
+            raise ValueError(f"give gres or gpu_type, not both. As gres: gpu:{self.gpu_type}:1")
+        return self
+
+    def options(self, gpu: bool) -> dict[str, str]:
+        """The options of a job with or without a GPU. Those left out are the site's to fill."""
+        found = self.model_dump(include={"account", "partition", "qos", "constraint"})
+        if gpu:
+            found |= {"gpu_type": self.gpu_type, "gres": self.gres}
+        else:
+            if self.cpu_partition:  # The constraint describes the other partition's nodes.
+                found["constraint"] = None
+            found = {key: getattr(self, f"cpu_{key}") or value for key, value in found.items()}
+        return {key: value for key, value in found.items() if value}

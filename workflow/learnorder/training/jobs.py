@@ -21,6 +21,12 @@ class Assignment(Strict):
 
 
 def main(runs: list[Assignment], receipt: Path, machine: Machine) -> None:
+    if not all(run.output.exists() for run in runs):
+        _train(runs, machine)
+    write_json(receipt, {"runs": [str(run.output) for run in runs]})
+
+
+def _train(runs: list[Assignment], machine: Machine) -> None:
     with hardware.claimed(machine) as device:
         for run in runs:
             if run.output.exists():
@@ -34,7 +40,6 @@ def main(runs: list[Assignment], receipt: Path, machine: Machine) -> None:
                 raise
             if terminated:
                 raise SystemExit(128 + signal.SIGTERM)
-    write_json(receipt, {"runs": [str(run.output) for run in runs]})
 
 
 def _out_of_memory(run: Assignment, machine: Machine) -> str:
