@@ -1,20 +1,20 @@
 # Looking at the scores of a user's images.
 
 
-# The scores as one page.
+# One page on which to review doubted labels, leaks and copies, and to decide on them.
 rule show_difficulty:
     input:
         data=own_input("difficulty", "data"),
         scores=own_input("difficulty", "scores"),
+        copies=own_input("difficulty", "copies"),
     output:
         output=f"{OWN_FOLDER}/difficulty.html",
     log:
         "results/logs/show_difficulty.log",
+    threads: READING_THREADS
     params:
-        version=version(
-            "own.difficulty.page", own("difficulty", "listing", "data", "scores", "about", "name")
-        ),
-        call=call(own("difficulty", "listing", "data", "scores", "about", "name")),
+        version=version("own.difficulty.page", REVIEW_PAGE),
+        call=call(REVIEW_PAGE),
     shell:
         "python -m learnorder.job own.difficulty.page {params.call} --log {log:q}"
 

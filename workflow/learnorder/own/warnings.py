@@ -10,7 +10,6 @@ from learnorder.core import files
 from learnorder.core.progress import log
 from learnorder.own.ingest.rows import Joined
 from learnorder.reporting.text import brief, printable
-from learnorder.stats.intervals import Interval
 
 FEW_STEPS, FEW_SEEDS, FEW_IMAGES = 50, 4, 100
 NAMED = 5
@@ -48,12 +47,13 @@ def of_labels(joined: Joined) -> list[str]:
     return notes
 
 
-def of_difficulty(joined: Joined, accuracy: float | None) -> list[str]:
+def of_difficulty(joined: Joined, groups: np.ndarray, accuracy: float | None) -> list[str]:
     """`accuracy` is that of the held-out trainings, if there are any."""
     sizes = np.bincount(np.unique(np.c_[joined.labels, joined.groups], axis=0)[:, 0])
+    apart = np.bincount(np.unique(np.c_[joined.labels, groups], axis=0)[:, 0])
     notes = of_labels(joined) + _naming(
-        "Classes with a single image, whose label nothing can support",
-        (joined.names[label] for label in np.flatnonzero(sizes == 1)),
+        "Classes with a single image or group, whose label nothing can support",
+        (joined.names[label] for label in np.flatnonzero(apart == 1)),
     )
     if accuracy is None:
         return notes
@@ -71,22 +71,13 @@ def of_difficulty(joined: Joined, accuracy: float | None) -> list[str]:
     return notes
 
 
-def of_orders(
-    joined: Joined, parts: files.Arrays, runs: pd.DataFrame, accuracy: Interval, steps: int
-) -> list[str]:
+def of_orders(joined: Joined, parts: files.Arrays, runs: pd.DataFrame, steps: int) -> list[str]:
     train, test = (joined.labels[parts[name]] for name in ("train", "test"))
-    largest, seeds = 100 * np.mean(test == np.bincount(train).argmax()), runs["seed"].nunique()
-    notes = of_labels(joined)
+    notes, seeds = of_labels(joined), runs["seed"].nunique()
     if diverged := runs["acc1"].isna().sum():
         notes.append(
             f"{diverged} of {len(runs)} runs diverged, and their seeds are left out of the split "
             "of the variance. Lower order_effect.recipe.lr."
-        )
-    # A few seeds give a wide interval even where every run has learned.
-    if accuracy.low <= largest and 100 * runs["acc1"].min() <= largest + 1e-3:
-        notes.append(
-            f"The network is not clearly better than always naming the largest class "
-            f"({largest:.1f}%), so these figures say little. Raise order_effect.recipe.epochs."
         )
     if seeds < FEW_SEEDS:
         notes.append(f"With {seeds} seeds, the intervals are wide. Raise order_effect.seeds.")
@@ -96,7 +87,8 @@ def of_orders(
             "its epochs, to come closer to a real training."
         )
     notes += _naming(
-        "Held-out images that are copies of training images, and are left out",
+        f"The splits leak. These {len(parts['copies']):,} held-out images have a copy, or an "
+        "image of their group, among the training images, and are left out",
         (joined.entry(row).path for row in parts["copies"]),
     )
     for absent, text in (

@@ -23,7 +23,7 @@ def picture(figure: Figure) -> str:
     return embedded(buffer.getvalue(), "png")
 
 
-def render(template: str, output: Path, **values: Any) -> None:
+def filled(template: str, **values: Any) -> str:
     """`template` is a path in the package. It extends the frame, "reporting/page.html.j2"."""
     engine = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parents[1]),
@@ -31,5 +31,8 @@ def render(template: str, output: Path, **values: Any) -> None:
         undefined=jinja2.StrictUndefined,
     )
     engine.filters |= {"brief": brief, "n": "{:,}".format}
-    text = engine.get_template(template).render(version=__version__, **values)
-    files.write_text(output, printable(text))
+    return printable(engine.get_template(template).render(version=__version__, **values))
+
+
+def render(template: str, output: Path, **values: Any) -> None:
+    files.write_text(output, filled(template, **values))

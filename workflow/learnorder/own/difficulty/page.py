@@ -1,45 +1,23 @@
-"""One self-contained page about the scores. Its size is bounded, whatever the data set's."""
+"""One self-contained page on which to review the images. Its size is bounded."""
 
-import io
-from functools import cache
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from learnorder.core import files
-from learnorder.orders.pool import Pool
+from learnorder.difficulty.lead import DOUBTED
 from learnorder.own import warnings
-from learnorder.own.ingest.prepare import read_listed
-from learnorder.own.ingest.rows import Joined, labels_differ
+from learnorder.own.difficulty import leaks, selection
+from learnorder.own.difficulty.thumbnails import LARGE, SMALL, Album
+from learnorder.own.ingest.rows import Joined, as_text, labels_differ
 from learnorder.reporting import page, style
 
-# Base64 makes the thumbnails 9.3 MB. The rest of the 20 is for names, at their longest.
-THUMBNAIL_BYTES = 7_000_000
-THUMBNAIL_SIDE = 160
-GALLERY_IMAGES = 4_000
-PER_END, SUSPECTS, NEIGHBOURS, DUPLICATES = 6, 40, 5, 60
-
-
-class Shown(NamedTuple):
-    row: int
-    path: str
-    label: str
-    score: float
-
-
-def shrunk(image: Image.Image, budget: int) -> bytes:
-    """The largest WebP thumbnail within `budget` bytes."""
-    side = min(THUMBNAIL_SIDE, max(image.size))
-    image.info.clear()
-    while True:
-        image.thumbnail((side, side))
-        buffer = io.BytesIO()
-        image.save(buffer, "WEBP", quality=90 if side <= 64 else 75)
-        if buffer.tell() <= budget or side <= 8:
-            return buffer.getvalue()
-        side = side * 3 // 4
+TEMPLATE = "own/difficulty/page.html.j2"
+PAGE_BYTES = 19_900_000
+BEYOND = 300  # How far past the cut-off the ranking goes on.
+NEIGHBOURS = 4
 
 
 def _histogram(name: str, score: np.ndarray, suspect: np.ndarray) -> str:
@@ -59,80 +37,84 @@ def _histogram(name: str, score: np.ndarray, suspect: np.ndarray) -> str:
     return page.picture(figure)
 
 
+def _fill(
+    album: Album, lists: dict[str, list[Any]], classes: list[dict[str, Any]], scores: files.Arrays
+) -> dict[str, Any]:
+    """What the page's script shows. If not all fits, each list keeps its beginning."""
+    ends = [
+        [[row for row in each[end] if album.take([row], SMALL)] for end in ("easiest", "hardest")]
+        for each in classes
+    ]
+    shown: dict[str, list[Any]] = {name: [] for name in lists}
+    for names in (["flagged", "leaks", "copies"], ["beyond"]):
+        for place, items in enumerate(zip_longest(*(lists[name] for name in names))):
+            for name, item in zip(names, items, strict=True):
+                rows = item[:2] if isinstance(item, tuple) else [item]
+                if item is not None and len(shown[name]) == place and album.take(rows, LARGE):
+                    shown[name].append(item)
+    nearest = {}
+    for row in shown["flagged"]:
+        near = [other for other in scores["nearest"][row].tolist() if other >= 0][:NEIGHBOURS]
+        nearest[row] = near if album.take(near, SMALL) else []
+    joined, images = album.joined, {}
+    rivals = scores.get("rival", scores["suggested"])  # Older files have only the suggestions.
+    for row, picture in album.pictures().items():
+        entry = joined.entry(row)
+        images[row] = {
+            "path": as_text(entry.path),
+            "label": int(joined.labels[row]),
+            "split": entry.split,
+            "score": round(float(scores["score"][row]), 3),
+            "support": round(float(scores["support"][row]), 3),
+            "rival": int(rivals[row]),
+            "picture": picture,
+        }
+    return shown | {"ends": ends, "nearest": nearest, "images": images}
+
+
 def main(
     listing: Path,
     data: Path,
     scores: Path,
+    copies: Path,
     about: dict[str, Any],
     name: str,
+    commands: dict[str, str],
     output: Path,
 ) -> None:
-    joined, stored = Joined(listing, data), files.load_all(scores)
-    score, suggested = stored["score"], stored["suggested"]
-
-    def shown(rows: Any) -> list[Shown]:
-        return [Shown(row, *joined.entry(row)[:2], score[row]) for row in rows if row >= 0]
-
-    def distinct(rows: np.ndarray) -> np.ndarray:
-        """Without later copies of an image."""
-        return rows[np.sort(np.unique(joined.groups[rows], return_index=True)[1])]
-
-    classes, per_end = [], min(PER_END, GALLERY_IMAGES // (2 * len(joined.names)))
-    for members in Pool(joined.labels).classes():
-        ranked = distinct(members[np.argsort(score[members], kind="stable")])
-        classes.append(
-            {
-                "name": joined.names[joined.labels[members[0]]],
-                "count": len(members),
-                "mean": score[members].mean(),
-                "quartiles": np.quantile(score[members], [0.25, 0.75]),
-                "suspects": int((suggested[members] >= 0).sum()),
-                "hardest": shown(ranked[: min(per_end, (len(ranked) + 1) // 2)]),
-                "easiest": shown(ranked[::-1][: min(per_end, len(ranked) // 2)]),
-            }
-        )
-    doubted = np.flatnonzero(suggested >= 0)
-    suspects = [
-        (
-            image,
-            joined.names[suggested[image.row]],
-            shown(stored["nearest"][image.row, :NEIGHBOURS]),
-        )
-        for image in shown(distinct(doubted[np.argsort(stored["support"][doubted])])[:SUSPECTS])
-    ]
-    copies, row_of = joined.duplicates(), dict(zip(joined.images, joined.rows, strict=True))
-    duplicates = [
-        (shown([row_of[same[0]]])[0], same, labels_differ(same)) for same in copies[:DUPLICATES]
-    ]
-    tiles = 2 * per_end * len(classes) + (1 + NEIGHBOURS) * len(suspects) + len(duplicates)
-
-    @cache
-    def thumbnail(row: int) -> str:
-        entry = joined.entry(row)
-        image = read_listed(joined.root / entry.path, entry.digest)
-        return page.embedded(shrunk(image, THUMBNAIL_BYTES // tiles), "webp")
-
-    accuracy = files.load_record(scores)["accuracy"]
-    warnings.log_all(notes := warnings.of_difficulty(joined, accuracy))
+    joined, stored, copied = Joined(listing, data), files.load_all(scores), files.load_all(copies)
+    splits, groups = files.load(data, "splits"), copied["groups"]
+    kept = np.array([entry.kept for entry in joined.images])[joined.positions]
+    flagged, beyond = selection.ranking(stored, kept)
+    leaked, others = selection.pairs(joined.labels, splits, copied, kept)
+    classes = selection.classes(joined, stored["score"], groups, flagged)
+    lists: dict[str, list[Any]] = {"flagged": flagged.tolist(), "leaks": leaked, "copies": others}
+    lists["beyond"] = beyond[:BEYOND].tolist()
+    accuracy, exact = files.load_record(scores)["accuracy"], joined.duplicates()
+    warnings.log_all(notes := warnings.of_difficulty(joined, groups, accuracy))
     # Ranks would make a flat histogram.
     charted = "support" if about["effort"] == "standard" else "score"
-    page.render(
-        "own/difficulty/page.html.j2",
-        output,
-        name=name,
-        about=about,
-        count=len(score),
-        side=files.load_record(data)["side"],
-        accuracy=accuracy,
-        notes=notes,
-        histogram=_histogram(charted, stored[charted], suggested >= 0),
-        classes=sorted(classes, key=lambda item: (item["mean"], item["name"])),
-        suspects=suspects,
-        suspect_count=len(doubted),
-        duplicates=duplicates,
-        duplicate_count=len(copies),
-        conflict_count=sum(map(labels_differ, copies)),
-        thumbnail=thumbnail,
-        skipped=joined.skipped,
-        skipped_file="skipped.csv",
-    )
+    is_flagged = np.isin(np.arange(len(groups)), flagged)
+    values = {
+        "name": name,
+        "about": about,
+        "commands": commands,
+        "count": len(groups),
+        "kept": int(kept.sum()),
+        "side": files.load_record(data)["side"],
+        "accuracy": accuracy,
+        "leak": leaks.sentence(splits, groups),
+        "notes": notes,
+        "cut_off": DOUBTED,
+        "histogram": _histogram(charted, stored[charted], is_flagged),
+        "classes": sorted(classes, key=lambda item: (item["mean"], item["name"])),
+        "labels": [as_text(label) for label in joined.names],
+        "totals": {key: len(items) for key, items in lists.items()},
+        "duplicate_count": len(exact),
+        "conflict_count": sum(map(labels_differ, exact)),
+        "skipped": joined.skipped,
+        "skipped_file": "skipped.csv",
+    }
+    bare = page.filled(TEMPLATE, **values, shown={key: [] for key in lists})
+    album = Album(joined, PAGE_BYTES - len(bare.encode()) - 10 * len(classes))
+    page.render(TEMPLATE, output, **values, shown=_fill(album, lists, classes, stored))
