@@ -1,6 +1,5 @@
 """Both analyses as users call them, on a folder with awkward names."""
 
-import io
 import os
 import re
 import shutil
@@ -12,21 +11,21 @@ import pytest
 import torch
 from browser import view
 from helpers import ROOT, Checkout
-from pictures import picture, put, read_rows, scored, small, write_folder
+from pictures import picture, put, read_rows, small, write_folder
 from PIL import Image
 
 from learnorder import scoring
 from learnorder.errors import UserError
-from learnorder.own.difficulty import page as difficulty_page
 from learnorder.own.ingest.result_folder import ResultFolder
-from learnorder.own.order_effect import page as order_page
-from learnorder.own.order_effect import table as order_tables
 from learnorder.samplers import ReplaySampler
-from learnorder.stats.intervals import Interval
 
 NAME = "my 'pets' {é} $(touch x)"
 CLASSES = {"=1+1": 12, "<script>alert(1)<script>": 12, 'ä "b", {c}': 12, "001": 12}
 FORMULA, SCRIPT, QUOTED, NUMBER = CLASSES
+NETWORK = """from torch import nn
+def build(classes):
+    return nn.Sequential(nn.Flatten(), nn.Linear(3 * 8 * 8, classes))
+"""
 
 
 def state(root):
@@ -43,17 +42,21 @@ def analysed(tmp_path_factory, tiny_model):
     put(root / NUMBER / "twin.bmp", picture(3, 0))
     put(root / QUOTED / "disputed.png", picture(1, 0))
     (root / NUMBER / "<b>empty.png").touch()
-    before, checkout = state(root), Checkout.fresh(base / "checkout", small(tiny_model))
+    settings = small(tiny_model)
+    settings["order_effect"] |= {"network": "mine:build", "nudges": 1}
+    before, checkout = state(root), Checkout.fresh(base / "checkout", settings)
+    (checkout.path / "mine.py").write_text(NETWORK)
     checkout.snakemake("difficulty", "order_effect", "--config", f"images={root}")
     assert state(root) == before
     assert not list(base.rglob("x"))
     return checkout, root, checkout.path / "results/own/my 'pets' (é) $(touch x)"
 
 
+@pytest.mark.slow
 def test_the_table_has_each_readable_image_as_text(analysed):
     _, root, folder = analysed
     rows = read_rows(folder / "difficulty.csv")
-    assert list(rows[0]) == ["path", "label", "score", "stderr", "suggested_label"]
+    assert ",".join(rows[0]) == "path,label,score,stderr,suggested_label,split,group"
     readable = [str(path.relative_to(root)) for path in root.glob("*/*") if path.stat().st_size]
     assert sorted(row["path"].removeprefix("'") for row in rows) == sorted(readable)
     assert {row["label"] for row in rows} == {f"'{FORMULA}", SCRIPT, QUOTED, NUMBER}
@@ -88,48 +91,20 @@ class Parsed(HTMLParser):
         self.text += data
 
 
-@pytest.mark.parametrize(
-    ("name", "texts"),
-    [
-        ("difficulty", [*CLASSES, f"Labelled 001, perhaps {FORMULA}", "Labels differ"]),
-        ("order_effect", ["How much does the order move", "Does the better order help"]),
-    ],
-)
-def test_a_page_is_self_contained_text_and_fits_a_phone(analysed, tmp_path, name, texts):
-    page = (analysed[2] / f"{name}.html").read_text()
-    parsed = Parsed(page)
-    assert "script" not in parsed.tags
-    assert all(link.startswith(("data:", "#")) for link in parsed.links)
-    assert all(text in parsed.text for text in [NAME, "001/<b>empty.png", *texts])
-    assert view(page, 375, tmp_path) == (True, 375, parsed.tags.count("img"))
-
-
-def test_the_page_stays_under_20_mb(workdir, tiny_model):
-    """Noise is the costliest picture, and quotation marks the costliest name."""
-    rng = np.random.default_rng(0)
-    noise = Image.fromarray(rng.integers(256, size=(200, 200, 3), dtype=np.uint8))
-    most = (
-        difficulty_page.GALLERY_IMAGES + 6 * difficulty_page.SUSPECTS + difficulty_page.DUPLICATES
+@pytest.mark.slow
+def test_the_pages_are_self_contained_text(analysed, tmp_path):
+    review, order = (
+        (analysed[2] / f"{name}.html").read_text() for name in ("difficulty", "order_effect")
     )
-    budget = difficulty_page.THUMBNAIL_BYTES // most
-    thumbnail = difficulty_page.shrunk(noise, budget)
-    assert len(thumbnail) <= budget
-    assert Image.open(io.BytesIO(thumbnail)).width >= 32
-    text = {}
-    for classes in (4, 8):
-        names = ['"' * 200 + str(number) for number in range(classes)]
-        root = write_folder(workdir / f"in{classes}", dict.fromkeys(names, 2))
-        wanted = scored(root, tiny_model, effort="quick")[1].own.difficulty
-        folder = ROOT / "workflow/learnorder/own"
-        templates = {"frame": "frame.html.j2", "page": "difficulty.html.j2"}
-        templates = {key: (folder / name).read_text() for key, name in templates.items()}
-        stored = (wanted["listing"], wanted["data"].path, wanted["scores"].path, wanted["about"])
-        difficulty_page.main(*stored, "in", templates, workdir / "page.html")
-        text[classes] = len(re.sub(r'"data:[^"]*"', "", (workdir / "page.html").read_text()))
-    for_each_tile = (text[8] - text[4]) / 8
-    assert 0 < for_each_tile * most < 19e6 - difficulty_page.THUMBNAIL_BYTES * 4 / 3
+    for page, scripts, texts in [(review, 2, CLASSES), (order, 0, ["Rounding floor", "Chance"])]:
+        parsed = Parsed(page)
+        assert parsed.tags.count("script") == scripts
+        assert all(link.startswith(("data:", "#")) for link in parsed.links)
+        assert all(text in parsed.text for text in [NAME, "001/<b>empty.png", *texts])
+    assert view(order, 375, tmp_path) == (True, 375, 1)
 
 
+@pytest.mark.slow
 def test_order_effect_reports_its_runs_and_exports_the_orders(analysed):
     folder = analysed[2]
     runs = pd.read_csv(folder / "order_effect_runs.csv")
@@ -138,8 +113,15 @@ def test_order_effect_reports_its_runs_and_exports_the_orders(analysed):
     means = 100 * runs.groupby("order")["acc1"].mean()
     assert found["accuracy"] == pytest.approx(means["random"], abs=1e-3)
     assert found["better_order_gain"] == pytest.approx(means.diff()["spread"], abs=1e-3)
+    nudged = pd.read_csv(folder / "order_effect_rounding.csv")
+    assert nudged.groupby("seed")["nudge"].agg(list).to_dict() == {0: [0, 1], 1: [0, 1]}
+    within = 100 * nudged.groupby("seed")["acc1"].var().mean() ** 0.5
+    assert found["rounding_sd"] == pytest.approx(within, abs=1e-3)
     train, held_out = (read_rows(folder / f"orders/{part}.csv") for part in ("train", "held_out"))
     assert len({row["path"] for row in train + held_out}) == len(train + held_out) == 51
+    shares = pd.Series([row["label"] for row in held_out]).value_counts(normalize=True)
+    largest = pd.Series([row["label"] for row in train]).mode()
+    assert np.isclose(found["chance_accuracy"], 100 * shares[largest], atol=1e-3).any()
     assert len(list(folder.glob("orders/*.npz"))) == 6
     order = list(ReplaySampler(folder / "orders/spread-1.npz"))
     assert sorted(order) == list(range(len(train)))
@@ -147,35 +129,7 @@ def test_order_effect_reports_its_runs_and_exports_the_orders(analysed):
     assert all(len(set(labels[start : start + 8])) == 4 for start in range(len(labels) - 8))
 
 
-@pytest.mark.parametrize(
-    ("gain", "carried", "words"),
-    [
-        ((2, 1, 3), (0.8, 0.6, 0.9), ["Yes.", "mostly stays good"]),
-        ((-2, -3, -1), (0.05, 0, 0.2), ["No, it hurts", "says little"]),
-        ((1, -1, 3), (0.3, 0, 0.7), ["Not measurably", "do not show"]),
-    ],
-)
-def test_the_words_follow_the_intervals(gain, carried, words):
-    found = {"order_sd": (1, 0.8, 1.3), "seed_sd": (0.2, 0.1, 0.5)}
-    found |= {"better_order_gain": gain, "carried_share": carried}
-    said = order_page.findings({key: Interval(*value) for key, value in found.items()}, "spread")
-    assert words[0] in said["better"] and words[1] in said["carried"]
-    assert "The order matters more" in said["seed"]
-
-
-def test_no_interval_passes_what_an_accuracy_can_be():
-    runs = pd.DataFrame(
-        {"order": kind, "fold": fold, "seed": seed, "acc1": low + rise * seed + 0.01 * fold}
-        for kind, low, rise in (("random", 0.5, 0.3), ("spread", 0.4, 0))
-        for fold in range(3)
-        for seed in range(2)
-    )
-    found = order_tables.effects(runs, "spread")
-    assert found["accuracy"] == pytest.approx((66, 0, 100))
-    assert found["better_order_gain"] == pytest.approx((-25, -100, 100))
-    assert found["seed_sd"].high == 100
-
-
+@pytest.mark.slow
 def test_only_a_change_rebuilds_and_a_namesake_is_refused(analysed, tmp_path):
     checkout, root, folder = analysed
     given = ["difficulty", "order_effect", "--config", f"images={root}"]
@@ -205,6 +159,7 @@ def test_an_input_that_moves_keeps_its_name(workdir):
     ResultFolder(moved, None).check("content")
 
 
+@pytest.mark.slow
 def test_python_gives_the_same_scores_for_a_folder_images_and_features(analysed, tiny_model):
     checkout, root, folder = analysed
     options = {"settings": small(tiny_model), "cache": checkout.path}

@@ -2,43 +2,70 @@
 
 from typing import Any
 
+from learnorder.own.difficulty.plan import grouping
 from learnorder.own.ingest.plan import TRAINING_SIZES, Input
 from learnorder.planning.shared import CLASSES, order, run_fields
 from learnorder.planning.steps import Step, encode
+from learnorder.planning.user_code import code_digest
+
+RECEIPT = "own/order_effect/{order}/seed{seed}"
 
 
 def plan(own: Input) -> dict[str, Any]:
     study = own.settings.order_effect
-    images = own.images(study.image_size)
+    images, side = own.images(study.image_size), own.size(study.image_size, TRAINING_SIZES)
+    module, is_own, _ = study.network.name.partition(":")
+    source = code_digest(module) if is_own else None
     split = own.plan.step(
-        "own.order_effect.split", "data/splits", "own", data=images, test_share=study.test_share
+        "own.order_effect.split",
+        "data/splits",
+        "own",
+        data=images,
+        copies=grouping(own),
+        test_share=study.test_share,
     )
     rows = {"data": images, "split": split, "part": "train"}
+
+    def run(fold: Step, seed: int, nudge: int = 0) -> Step:
+        return own.plan.run(
+            "own",
+            f"seed{seed}-{fold.name}",
+            seed=seed,
+            order=fold,
+            nudge=nudge or None,
+            network_source=source,
+            objective=CLASSES,
+            train=rows,
+            tests={"test": rows | {"part": "test"}},
+            **run_fields(own.data, study),
+        )
+
+    def job(kind: str, seed: int, runs: dict[int, Step]) -> dict[int, Step]:
+        own.plan.train(RECEIPT, list(runs.values()), f"{kind}-seed{seed}", order=kind, seed=seed)
+        return runs
+
     orders: dict[str, Step] = {}
-    planned = []
+    planned, nudged = [], []
     for kind in ("random", study.better_order):
         folds = {n: order(own.data, "own", kind, n, rows) for n in range(1, study.folds + 1)}
-        orders |= {f"{kind}-{fold}": step for fold, step in folds.items()}
+        orders |= {f"{kind}-{n}": fold for n, fold in folds.items()}
         for seed in range(study.seeds):
-            runs = {
-                fold: own.plan.run(
-                    "own",
-                    f"seed{seed}-{step.name}",
-                    seed=seed,
-                    order=step,
-                    objective=CLASSES,
-                    train=rows,
-                    tests={"test": rows | {"part": "test"}},
-                    **run_fields(own.data, study),
-                )
-                for fold, step in folds.items()
-            }
-            receipt, name = "own/order_effect/{order}/seed{seed}", f"{kind}-seed{seed}"
-            own.plan.train(receipt, list(runs.values()), name, order=kind, seed=seed)
-            planned += [
-                {"keys": {"order": kind, "fold": fold, "seed": seed}, "run": run}
-                for fold, run in runs.items()
-            ]
-    about = encode(study) | {"image_size": own.size(study.image_size, TRAINING_SIZES)}
-    inputs = {"listing": own.file, "data": images, "split": split}
-    return inputs | {"orders": orders, "runs": planned, "about": about}
+            runs = job(kind, seed, {n: run(fold, seed) for n, fold in folds.items()})
+            keys = {n: {"order": kind, "fold": n, "seed": seed} for n in runs}
+            planned += [{"keys": keys[n], "run": runs[n]} for n in runs]
+    for seed in range(study.seeds):
+        again = {n: run(orders["random-1"], seed, n) for n in range(study.nudges + 1)}
+        runs = job("nudged", seed, again)
+        nudged += [{"keys": {"nudge": n, "seed": seed}, "run": runs[n]} for n in runs]
+    classes = len({entry.label for entry in own.listing.images})
+    return {
+        "listing": own.file,
+        "data": images,
+        "split": split,
+        "orders": orders,
+        "better": study.better_order,
+        "runs": planned,
+        "nudged": nudged,
+        "network": {"name": study.network.name, "source": source, "side": side, "classes": classes},
+        "about": encode(study) | {"image_size": side, "nudges": study.nudges},
+    }

@@ -11,7 +11,7 @@ from learnorder.own.difficulty.table import write_skipped
 from learnorder.own.ingest.rows import Joined, write_rows
 from learnorder.reporting.tables import read_csv, write_csv
 from learnorder.stats.intervals import Interval, mean_interval
-from learnorder.stats.variance import components, mean_gain, table_of
+from learnorder.stats.variance import components, mean_gain, order_ratio, table_of
 
 
 def effects(runs: pd.DataFrame, better: str) -> dict[str, Interval]:
@@ -37,6 +37,20 @@ def effects(runs: pd.DataFrame, better: str) -> dict[str, Interval]:
     return possible | {"better_order_gain": gain}
 
 
+def floor(runs: pd.DataFrame, nudged: pd.DataFrame) -> dict[str, Interval]:
+    """What rounding alone does to the accuracy, and how many times that the order does."""
+    orders = 100 * table_of(runs[runs["order"] == "random"], "acc1")
+    nudges = 100 * table_of(nudged.rename(columns={"nudge": "fold"}), "acc1")
+    spread = components(nudges)["order"].map(lambda points: np.minimum(points, 100).round(9))
+    return {"rounding_sd": spread, "order_over_rounding": order_ratio(orders, nudges)}
+
+
+def chance(labels: np.ndarray, parts: files.Arrays) -> Interval:
+    """The held-out accuracy of always naming the largest class of the training images."""
+    largest = np.bincount(labels[parts["train"]]).argmax()
+    return Interval(100 * np.mean(labels[parts["test"]] == largest))
+
+
 def export(joined: Joined, split: Path, orders: dict[str, Path], folder: Path) -> None:
     """Number the training images in the order of their paths, as `ImageFolder` would."""
     numbers = np.zeros(len(joined.rows), dtype=np.int64)
@@ -60,11 +74,14 @@ def main(
     orders: dict[str, Path],
     better: str,
     metrics: Path,
+    rounding: Path,
     table: Path,
     exported: Path,
 ) -> None:
-    rows = [(name, *interval) for name, interval in effects(read_csv(metrics), better).items()]
+    joined, runs = Joined(listing, data), read_csv(metrics)
+    found = effects(runs, better) | floor(runs, read_csv(rounding))
+    found["chance_accuracy"] = chance(joined.labels, files.load_all(split))
+    rows = [(name, *interval) for name, interval in found.items()]
     write_csv(table, pd.DataFrame(rows, columns=["quantity", "value", "low", "high"]), digits=6)
-    joined = Joined(listing, data)
     export(joined, split, orders, exported)
     write_skipped(exported / "skipped.csv", joined)

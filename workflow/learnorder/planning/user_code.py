@@ -1,0 +1,86 @@
+"""Find a user's Python module, and digest its code, without running it."""
+
+import ast
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+from learnorder.core.files import digest, file_digest
+from learnorder.errors import UserError
+from learnorder.planning.logic import source_digest
+
+
+def search_working_folder() -> None:
+    """It comes last, so that a file such as `random.py` there cannot break a library."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+
+
+def code_digest(module: str) -> str:
+    """Of a module and all that it imports, but for other installed packages."""
+    if module not in (found := dict(_located(module))):
+        raise UserError(
+            f"There is no module '{module}' in {Path.cwd()}, on PYTHONPATH or among the installed "
+            "packages. For the function `build` in nets/mine.py, write nets.mine:build."
+        )
+    top = found[module.partition(".")[0]]
+    if _is_installed(top):
+        sources = [p for place in _places(top) for p in [place, *sorted(place.rglob("*.py"))]]
+        return digest([file_digest(path) for path in sources if path.is_file()])
+    digests: dict[str, str] = {}
+    pending = list(found.items())
+    while pending:
+        name, spec = pending.pop()
+        if name not in digests and spec.origin and spec.has_location:
+            digests[name], imported = _read(name, spec, Path(spec.origin))
+            pending += [each for target in imported for each in _located(target, own_only=True)]
+    return digest(digests)
+
+
+def _places(spec: ModuleSpec) -> list[Path]:
+    single = [spec.origin] if spec.origin and spec.has_location else []
+    return [Path(place).resolve() for place in spec.submodule_search_locations or single]
+
+
+def _is_installed(spec: ModuleSpec) -> bool:
+    homes = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    return all(any(p.is_relative_to(Path(h).resolve()) for h in homes) for p in _places(spec))
+
+
+def _located(module: str, own_only: bool = False) -> Iterator[tuple[str, ModuleSpec]]:
+    """Each package on the way to a module, and the module, as far as they exist."""
+    name, *parts = module.split(".")
+    if name == "__main__":
+        return
+    spec = find_spec(name) or PathFinder.find_spec(name, [str(Path.cwd())])
+    if not spec or (own_only and (name == "learnorder" or _is_installed(spec))):
+        return
+    yield name, spec
+    for part in parts:
+        # Under its full name, a folder without `__init__.py` would need its parent imported.
+        if not (spec := PathFinder.find_spec(part, list(spec.submodule_search_locations or []))):
+            return
+        yield (name := f"{name}.{part}"), spec
+
+
+def _read(name: str, spec: ModuleSpec, path: Path) -> tuple[str, list[str]]:
+    """A module's digest, and the names that it imports."""
+    if path.suffix != ".py":
+        return file_digest(path), []
+    package = name if spec.submodule_search_locations else name.rpartition(".")[0]
+    try:
+        tree = ast.parse(path.read_bytes(), path)
+    except (SyntaxError, ValueError) as error:
+        raise UserError(f"{path} is not valid Python: {error}.") from None
+    imported = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            imported += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.level <= name.count(".") + (package == name):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            imported += [f"{origin}.{alias.name}" for alias in node.names]
+    return source_digest(ast.unparse(tree)), imported
