@@ -327,9 +327,10 @@ def test_a_file_that_is_not_read_gets_advice(name, message):
 def test_heic_is_named_and_only_images_are_counted():
     place("{label}/{n}.png")
     Path("in/cat/phone.jpg").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
-    Path("in/cat/notes.txt").write_text("not a picture")
+    Path("in/cat/\x1b[2J.txt").write_text("not a picture")
     banner = own_plan(images="in").own.banner()
     assert banner.startswith("in: 8 images in 2 classes.")
+    assert r"'cat/\x1b[2J.txt': it is no image" in banner
     assert "'cat/phone.jpg': it is a HEIC photograph; convert it to JPEG" in banner
 
 

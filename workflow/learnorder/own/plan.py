@@ -6,10 +6,9 @@ from learnorder.own.difficulty import plan as difficulty
 from learnorder.own.ingest.listing import Listing
 from learnorder.own.ingest.plan import Input
 from learnorder.own.ingest.result_folder import Kept
-from learnorder.own.ingest.summary import summary
+from learnorder.own.ingest.summary import one_line, summary
 from learnorder.own.order_effect import plan as order_effect
 from learnorder.planning.catalogue import Catalogue
-from learnorder.reporting.text import printable
 
 
 class Own(Input):
@@ -26,6 +25,6 @@ class Own(Input):
 
     def banner(self) -> str:
         images, classes = len(self.listing.images), len({e.label for e in self.listing.images})
-        head = printable(f"{self.settings.images}: {images:,} images in {classes:,} classes.")
+        head = f"{self.settings.images}: {images:,} images in {classes:,} classes."
         lines = [f"  {line}" for line in [*summary(self.listing), *self.decisions.warnings]]
-        return "\n".join([head, *lines])
+        return "\n".join(map(one_line, [head, *lines]))

@@ -87,7 +87,8 @@ def _finder(names: Iterable[str], loose: Callable[[str], str]) -> Callable[[str]
     def alike() -> dict[str, str | None]:
         found: dict[str, str | None] = {}
         for cell, name in exact.items():
-            found[key] = None if (key := loose(cell)) in found else name
+            key = loose(cell)
+            found[key] = None if key in found else name
         return found
 
     return lambda cell: exact.get(cell) or (alike().get(loose(cell)) if cell else None)

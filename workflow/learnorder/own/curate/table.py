@@ -9,6 +9,7 @@ from learnorder.features.groups import groups_of
 from learnorder.own.curate.decisions import Decisions
 from learnorder.own.ingest.entries import Entry
 from learnorder.own.ingest.rows import Joined, write_rows
+from learnorder.own.ingest.summary import one_line
 from learnorder.reporting.text import brief
 
 HELD_OUT = {"": 0, "train": 0, "val": 1, "test": 2}  # A group stays in its highest split.
@@ -63,7 +64,7 @@ def main(
         f"dropped, and {counts['leaked']:,} removed as leaks. changes.csv names each."
     )
     for warning in [*warnings, *_losses(joined.images, rows, changed, chosen)]:
-        log.warning("%s", warning)
+        log.warning("%s", one_line(warning))
 
 
 def _losses(

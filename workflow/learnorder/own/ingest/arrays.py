@@ -53,8 +53,9 @@ def _parts(keys: list[str]) -> tuple[dict[str, dict[str, str]], list[str]]:
 
 def _rows(file: str, stored: np.lib.npyio.NpzFile, split: str, keys: dict[str, str]) -> list[Entry]:
     count = _count(stored, keys["images"])
+    none: list[list[str]] = [[]] * count
     labels, groups = (
-        _texts(stored[keys[kind]], keys[kind], count) if kind in keys else [[]] * count
+        _texts(stored[keys[kind]], keys[kind], count) if kind in keys else none
         for kind in ("labels", "groups")
     )
     return [
@@ -65,6 +66,7 @@ def _rows(file: str, stored: np.lib.npyio.NpzFile, split: str, keys: dict[str, s
 
 def _count(stored: np.lib.npyio.NpzFile, key: str) -> int:
     """From the array's header, so that planning loads no pixels."""
+    assert stored.zip
     with stored.zip.open(f"{key}.npy") as member:
         np.lib.format.read_magic(member)
         shape, _, dtype = np.lib.format.read_array_header_1_0(member)

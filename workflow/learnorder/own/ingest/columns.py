@@ -54,7 +54,8 @@ def _usual(table: Table, key: str, free: dict[int, str]) -> int | None:
     ranks = [[n for n, name in free.items() if plain(name) in rank] for rank in NAMES[key]]
     if key == "split" and table.rows:  # Under any other name, its cells give it away.
         cells = {n: {cell.strip().lower() for cell in table.column(n)} for n in free}
-        ranks.append([n for n in free if len(cells[n]) > 1 and cells[n] <= SPLITS.keys()])
+        likely = [n for n in free if len(cells[n]) > 1 and cells[n] <= SPLITS.keys()]
+        ranks.append(likely if len(likely) == 1 else [])
     return _only(table, key, next(filter(None, ranks), []))
 
 
@@ -78,5 +79,6 @@ def unnamed(table: Table) -> UserError:
     return UserError(
         "No line is a header with the columns 'path' and 'label'. The likeliest has "
         f"{table.shown()}. Name the columns by adding 'columns={{path: A, label: B}}' to "
-        "--config, with 'split: C' and 'group: D' if there are such."
+        "--config, with 'split: C' and 'group: D' if there are such. A one-hot table may have "
+        "no further column beside its classes."
     )

@@ -34,7 +34,7 @@ def list_files(root: Path) -> Iterator[str]:
 
 def _unwrapped(entries: list[Entry]) -> list[Entry]:
     """`test/images/` holds unlabelled images, and `train/train/` holds the class folders."""
-    inner = defaultdict(set)
+    inner: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
         inner[entry.split] |= {entry.label} - {""}
     classes = {label for labels in inner.values() if len(labels) > 1 for label in labels}

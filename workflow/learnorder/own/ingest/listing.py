@@ -37,17 +37,13 @@ class Listing:
     def has_thumbnails(self) -> bool:
         return statistics.median(entry.side for entry in self.images) <= THUMBNAIL
 
-    def places(self) -> dict[str, Path]:
-        """A file for each digest."""
-        return {entry.digest: self.root / entry.path for entry in self.images}
-
     @cached_property
-    def _places(self) -> dict[str, Path]:
-        return self.places()
+    def _places(self) -> dict[str, str]:
+        return {entry.digest: entry.path for entry in self.images}
 
     def read(self, digest: str) -> Image.Image:
         """Upright 8-bit RGB. What is stored under a digest must come from those very bytes."""
-        return read_listed(self._places[digest], digest)
+        return read_listed(self.root / self._places[digest], digest)
 
     def store(self, folder: Path) -> Path:
         content = {"root": str(self.root), "entries": self.entries}

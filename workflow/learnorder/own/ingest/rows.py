@@ -31,7 +31,7 @@ class Joined:
         for row, (source, label, split) in enumerate(zip(*stored, strict=True)):
             free[source, self.names[label], split].append(row)
         # Rows that differ in nothing else are in the order of their groups.
-        self.rows = np.empty(len(self.images), int)
+        self.rows: np.ndarray = np.empty(len(self.images), int)
         for n, e in sorted(enumerate(self.images), key=lambda item: item[1].group, reverse=True):
             self.rows[n] = free[e.digest, e.label, e.split].pop()
         self.positions = self.rows.argsort()

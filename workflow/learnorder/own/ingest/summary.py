@@ -1,5 +1,6 @@
 """What was read, in a few lines, so that a misreading shows before the long work."""
 
+import re
 from collections import Counter
 
 from learnorder.own.ingest.entries import SPLITS, Entry, looks_like_image
@@ -24,8 +25,12 @@ def summary(listing: Listing) -> list[str]:
         lines.append(f"Groups: {len(groups):,}, each of which stays on one side of every split")
     if kept := sum(entry.kept for entry in images):
         lines.append(f"Kept by your decisions, and not flagged again: {kept:,}")
-    lines += [*_skipped(listing.entries), *listing.notes, *_doubts(listing)]
-    return list(map(printable, lines))
+    return [*lines, *_skipped(listing.entries), *listing.notes, *_doubts(listing)]
+
+
+def one_line(text: str) -> str:
+    """Spell out the control characters of users' names, which a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], printable(text))
 
 
 def _skipped(entries: list[Entry]) -> list[str]:
