@@ -19,7 +19,7 @@ from learnorder.errors import UserError
 from learnorder.own.ingest.cache import ImageCache
 from learnorder.own.ingest.decode import Unreadable, square
 from learnorder.own.ingest.entries import MIN_IMAGES, Entry, check_readable
-from learnorder.own.ingest.listing import Listing, read_listed, read_listing  # noqa: F401
+from learnorder.own.ingest.listing import Listing, read_listing
 
 
 def _decode_new(listing: Listing, cache: ImageCache, side: int, threads: int) -> None:
