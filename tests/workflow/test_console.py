@@ -203,9 +203,9 @@ def test_a_mark_lists_a_file_until_it_is_replaced(workdir):
     assert not mark.exists()
 
 
-def test_the_comparison_is_shown_first_and_long_tables_only_by_their_path(workdir):
+def test_a_comparison_is_shown_and_its_sides_only_by_their_paths(workdir):
     folder = Path("results/demo/tags/a")
-    write_table(folder / "all.csv", pd.DataFrame({"row": range(60)}), "Long.")
+    write_table(folder / "all.csv", pd.DataFrame({"row": range(3)}), "A side.")
     frame = pd.DataFrame({"setting": ["a|b"], "difference": [0.25], "note": [""]})
     write_table(folder / "comparison.csv", frame, "Tagged less plain.")
     assert result.closing(folder.iterdir(), folder).splitlines() == [

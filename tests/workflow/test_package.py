@@ -9,6 +9,8 @@ from helpers import TINY, Checkout, job_counts, run_command
 
 from learnorder import __version__
 
+pytestmark = pytest.mark.slow
+
 
 def install(folder, kind):
     """An environment with only the package in it. It borrows the dependencies from this one."""
@@ -65,7 +67,7 @@ def test_the_installed_command_runs_in_any_folder(command, built, tmp_path):
     assert "results/table1.csv" in learnorder("--help")
     learnorder("init")
     assert "exists already" in learnorder("init", fails=True)
-    assert job_counts(learnorder("-n"))["train_cscore"] == 18
+    assert job_counts(learnorder("-n", "cscore.seeds=2"))["train_cscore"] == 12
     (folder / "config.yaml").write_text(yaml.safe_dump(TINY))
     output = learnorder(
         "results/demo/ordering/table1.csv", "results/reference/cpu/table1.csv", "-p"

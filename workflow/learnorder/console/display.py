@@ -76,11 +76,7 @@ class Display:
             running = [job for job in self.jobs.values() if job.is_running()]
             for message in self._messages():
                 if "what" in message:
-                    self.detail = "{what}: {unit} {done:,} of {total:,}".format(**message)
-                    for job in running:
-                        names = [run.parent.name for run in job.runs[job.stored :][:1]]
-                        if message["what"] in names:
-                            job.share = message["done"] / message["total"]
+                    self._advance(running, **message)
                 elif message["level"] >= logging.WARNING:
                     self.say(message["text"])
                 else:
@@ -92,24 +88,31 @@ class Display:
         jobs = self.jobs.values()
         stored, runs = sum(job.stored for job in jobs), sum(len(job.runs) for job in jobs)
         parts = [f"{stored:,}/{runs:,} runs"] if runs else []
-        parts.append(f"{sum(job.ended is not None for job in jobs):,}/{len(jobs):,} jobs")
+        ended = sum(job.ended is not None for job in jobs)
+        parts.append(f"{ended:,}/{len(jobs):,} jobs")
         spent, left = now - self.began, seconds_left(jobs, now, self.at_once)
         parts.append(f"{duration(spent)} so far")
         parts += [] if left is None else [f"about {duration(left)} left"]
-        filled = int(BAR * spent / (spent + left)) if left else 0
-        return f"[{'#' * filled:-<{BAR}}] {', '.join(parts)}"
+        filled = int(BAR * (spent / (spent + left) if left else ended / (len(jobs) or 1)))
+        detail = "".join(filter(str.isprintable, self.detail))
+        return f"[{'#' * filled:-<{BAR}}] {', '.join(parts)}  {detail}".rstrip()
 
     def draw(self, now: float) -> None:
         with self.lock:
             if self.is_terminal:
                 width = os.get_terminal_size(self.stream.fileno()).columns or 80
-                detail = "".join(filter(str.isprintable, self.detail))
-                self.stream.write(ERASE + f"{self.line(now)}  {detail}"[: width - 1])
+                self.stream.write(ERASE + self.line(now)[: width - 1])
                 self.is_drawn = True
             elif now - self.logged >= sorted([*LOG_SECONDS, (now - self.began) / 4])[1]:
                 self.logged = now
                 self.stream.write(self.line(now) + "\n")
             self.stream.flush()
+
+    def _advance(self, jobs: list[Job], what: str, done: int, total: int, left: float) -> None:
+        self.detail = f"{what}: {done:,}/{total:,}, {duration(left)} left"
+        for job in jobs:
+            if what in [run.parent.name for run in job.runs[job.stored :][:1]]:
+                job.share, self.detail = done / total, what
 
     def _tick(self) -> None:
         while not self.closing.wait(1):

@@ -39,7 +39,7 @@ class Job:
 
 
 def seconds_left(jobs: Iterable[Job], now: float, at_once: int) -> float | None:
-    """None until some training has been seen. A kind not yet seen counts as an average job."""
+    """Only training gives a pace. A kind that has not been seen counts as an average job."""
     jobs = list(jobs)
     spent: dict[str, float] = defaultdict(float)
     done: dict[str, float] = defaultdict(float)
@@ -48,7 +48,7 @@ def seconds_left(jobs: Iterable[Job], now: float, at_once: int) -> float | None:
             spent[job.kind] += job.seconds(now)
             done[job.kind] += job.done
     seen = [spent[j.kind] / done[j.kind] * j.size for j in jobs if j.runs and j.kind in done]
-    if not seen and (not done or any(job.runs for job in jobs)):
+    if not seen or all(job.ended for job in jobs if job.runs):
         return None
     left = []
     for job in jobs:

@@ -14,7 +14,6 @@ from learnorder.studies.reference import PAPERS
 
 WIDTH = 100
 TABLE_LINES = 55
-FIRST = "comparison", "claims"  # Where not all tables fit.
 
 
 def closing(asked: Iterable[Path], folder: Path) -> str:
@@ -22,7 +21,8 @@ def closing(asked: Iterable[Path], folder: Path) -> str:
     paths = sorted({path for path in asked if path.exists()})
     tables = [t for path in paths for t in _tables(path, folder)]
     blocks, room = [], TABLE_LINES
-    for table in sorted(dict.fromkeys(tables), key=lambda path: path.stem not in FIRST):
+    compared = [table for table in tables if table.stem == "comparison"]  # It holds both sides.
+    for table in sorted(dict.fromkeys(compared or tables), key=lambda path: path.stem != "claims"):
         lines = _shown(table)
         if len(lines) <= room or not blocks:
             more = [f"... and {len(lines) - room} more rows"] if len(lines) > room else []
@@ -82,7 +82,7 @@ def _tables(path: Path, folder: Path) -> list[Path]:
     if path.name == "table1.csv" and any(part.exists() for part in parts):
         return [part for part in parts if part.exists()]
     typeset = path.suffix in (".csv", ".md", ".tex") and path.with_suffix(".md").exists()
-    if typeset or path.name in ("comparison.csv", "order_effect.csv"):
+    if typeset or path.name == "order_effect.csv":
         return [path.with_suffix(".csv")]
     return []
 

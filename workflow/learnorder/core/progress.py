@@ -46,8 +46,9 @@ class Progress:
         now = time.monotonic()
         if now - self.relayed >= RELAY_SECONDS and os.getenv(RELAY):
             self.relayed = now
+            left = (now - self.started) * (self.total - done) / max(done - self.initial, 1)
             with contextlib.suppress(OSError):
-                _relay(what=self.what, done=done, total=self.total, unit=self.unit)
+                _relay(what=self.what, done=done, total=self.total, left=left)
         if now - self.shown >= self.every:
             self.shown = now
             elapsed = now - self.started

@@ -56,24 +56,26 @@ def older_runs(plan: Plan, among: Iterable[Step] | None = None) -> list[str]:
 def data_warnings(data: Catalogue, steps: Iterable[Step] | None = None) -> list[str]:
     """Faults in what these steps, or all, will read. They need not stop a dry run."""
     settings, warnings = data.settings, []
-    every = data.plan.steps.values()
-    sources = _sources(every if steps is None else steps)
-    if any(source.content == "absent" for source in sources):
+    steps = list(data.plan.steps.values() if steps is None else steps)
+    if any(source.content == "absent" for source in _sources(steps)):
         given = (
             f"'{settings.imagenet_dir}' lacks" if settings.imagenet_dir else "is not set. It needs"
         )
         warnings.append(f"Warning: ImageNet's runs cannot start. imagenet_dir {given} {LAYOUT}.")
-    folders = [path.parent for source in _sources(every) for path in source.inputs]
-    downloads = any(path.parent == DOWNLOADS for source in sources for path in source.inputs)
-    used = settings.data_dir and any(
-        f.is_relative_to(settings.data_dir) and f != DOWNLOADS for f in folders
-    )
-    if settings.data_dir and not used and downloads:
-        warnings.append(
-            f"Warning: data_dir '{settings.data_dir}' holds none of the files. "
-            "It should be the folder that contains cifar-100-python or the like, and the C-scores."
-        )
-    return warnings
+    return warnings + [f"Warning: {text}" for text in unused_data_dir(data, steps)]
+
+
+def unused_data_dir(data: Catalogue, steps: Iterable[Step]) -> list[str]:
+    def folders(among: Iterable[Step]) -> set[Path]:
+        return {path.parent for source in _sources(among) for path in source.inputs}
+
+    given, every = data.settings.data_dir, folders(data.plan.steps.values()) - {DOWNLOADS}
+    if not given or any(f.is_relative_to(given) for f in every) or DOWNLOADS not in folders(steps):
+        return []
+    return [
+        f"data_dir '{given}' holds none of the files. "
+        "It should be the folder that contains cifar-100-python or the like, and the C-scores."
+    ]
 
 
 def _sources(steps: Iterable[Step]) -> list[Source]:

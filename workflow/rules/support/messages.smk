@@ -59,6 +59,8 @@ def due_jobs():
 
 
 def banner():
+    if CHECKED:
+        return f"Checking {', '.join(CHECKED)} at scale {SETTINGS.scale}."
     wanted = [planned(job.wildcards) for job in workflow.dag.jobs]
     due = [work for job in due_jobs() if (work := planned(job.wildcards))]
     return status.banner(DATA, [work for work in wanted if isinstance(work, TrainingJob)], due)
@@ -136,6 +138,8 @@ def close_after_failure(error):
 
 
 def close_after_success():
+    if CHECKED:
+        return close_check()
     mark_stale()
     if REPORTER.display:
         seconds = pace.duration(time.monotonic() - REPORTER.display.began)
@@ -149,6 +153,7 @@ def close_after_success():
 def execute_and_report(*arguments, execute=workflow.execute, **options):
     """Snakemake's own hooks do not know the targets in time, and are silent if all is up to date."""
     refuse_slips()
+    narrow_to_check()
     ON_START.append(announce)
     try:
         with following(REPORTER):

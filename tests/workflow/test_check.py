@@ -1,0 +1,157 @@
+"""`check`: its count of the work, its problems, and its place on a cluster."""
+
+import itertools
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import cluster
+import pytest
+from helpers import CPU, NETWORK, ROOT, TINY, Checkout, plan, run_command
+from PIL import Image
+
+from learnorder.console.check import survey, timing
+from learnorder.console.check.records import Group, Speed, Survey, Task, Timings
+from learnorder.console.check.report import Site, report
+from learnorder.console.check.scope import scope
+from learnorder.planning.execute import make
+from learnorder.settings import bundle
+from learnorder.settings.machine import Machine
+from learnorder.training import evaluate
+from learnorder.training.feed import TensorFeed
+
+
+def surveyed(work, *names):
+    survey.main(work.settings, list(names), output := Path("results/check/survey.json"))
+    return Survey.read(output)
+
+
+@pytest.mark.parametrize(
+    ("targets", "settings", "names"),
+    [
+        ([], {}, ["cscore", "ordering"]),
+        (["compare"], {"curriculum": {"steps": 7}}, ["cscore", "ordering", "curriculum"]),
+        (["results/demo/ordering/table1.csv"], {}, ["ordering"]),
+        (["figures", "orders"], {}, ["cscore", "ordering", "orders"]),
+        ([], {"images": "."}, ["difficulty", "order_effect"]),
+        (["curate"], {"images": "."}, ["difficulty"]),
+    ],
+)
+def test_the_scope_follows_the_targets_and_the_settings(targets, settings, names):
+    assert set(scope(targets, bundle.shipped(ROOT, settings))) == set(names)
+
+
+@pytest.mark.slow
+def test_the_images_counted_are_those_that_training_feeds(workdir, monkeypatch):
+    few = {"cscore": {"methods": ["bpr"]}, "estimator": {"recipe": {"epochs": 1}}}
+    work = plan(TINY, few)
+    found = surveyed(work, "cscore")
+    tasks = [task for group in found.groups.values() for job in group.jobs for task in job]
+    fed = {"trained": 0, "predicted": 0}
+
+    def counting(name, function, position):
+        def counted(*arguments, **options):
+            fed[name] += len(arguments[position])
+            return function(*arguments, **options)
+
+        return counted
+
+    monkeypatch.setattr(TensorFeed, "augmented", counting("trained", TensorFeed.augmented, 1))
+    monkeypatch.setattr(evaluate, "predict", counting("predicted", evaluate.predict, 3))
+    make(work, work.all["cscore"].measure.arguments)
+    assert {name: sum(getattr(task, name) for task in tasks) for name in fed} == pytest.approx(
+        fed, rel=0.01
+    )
+    runs = sorted(workdir.glob("results/runs/*/*/*.npz"))
+    runs[0].write_bytes(b"cut")
+    found = surveyed(work, "cscore")
+    assert sum(group.stored for group in found.groups.values()) == len(runs) == len(tasks)
+    assert not any(group.jobs for group in found.groups.values())
+    assert [problem.split()[0] for problem in found.problems] == [str(runs[0].relative_to(workdir))]
+
+
+def test_photographs_are_timed_on_a_sample_and_compared_once_packed(workdir, imagenet, monkeypatch):
+    root = shutil.copytree(imagenet, workdir / "imagenet")
+    ordering = {"dataset": "imagenet", "augmentation": {"crop": 32}, "folds": 2, "seeds": 1}
+    ordering["models"] = [NETWORK | {"batch_sizes": [4]}]
+    settings = {"ordering": ordering, "imagenet": {"shards": 1}}
+    assert "imagenet_dir=DIR" in surveyed(plan(TINY, settings), "ordering").problems[0]
+    work = plan(TINY, settings, imagenet_dir=root)
+    found = surveyed(work, "ordering")
+    assert (found.problems, found.groups["ordering"].jobs[0][0].trained) == ([], 24)
+    ticks = itertools.count()
+    monkeypatch.setattr(timing, "clock", lambda: next(ticks))
+    (kind,) = found.kinds.values()
+    assert timing._time_run(kind, CPU, Machine(), workdir).trained > 0
+    make(work, [work.images("imagenet", part) for part in ("train", "test")])
+    packed = sum(path.stat().st_size for path in workdir.glob("results/data/shards/*/*.npz"))
+    assert found.data_bytes == pytest.approx(packed, rel=0.01)
+    assert "36 packed images match" in surveyed(work, "ordering").passed[-1]
+    Image.new("RGB", (300, 300)).save(changed := root / "train/n00/train0_0.JPEG")
+    (problem,) = surveyed(work, "ordering").problems
+    assert changed.name in problem
+    assert "revision" in problem
+
+
+def test_a_model_that_does_not_load_is_a_problem_with_a_remedy(workdir, imagenet):
+    (workdir / "model").mkdir()
+    found = surveyed(plan(images=imagenet / "val", difficulty={"model": "model"}), "difficulty")
+    (problem,) = found.problems
+    assert "Give a name on Hugging Face" in problem
+    assert found.groups["features"].jobs[0][0].predicted == 12
+
+
+def test_the_report_adds_up_the_hours_and_knows_the_limits(workdir):
+    Path("results").mkdir()
+    run = Task(kind="a", trained=1000, predicted=500)
+    found = Survey(
+        groups={"x": Group(stored=3, jobs=[[run, run]] * 4), "y": Group(jobs=[[Task()]])}
+    )
+    speed = Speed(warming=50, setting_up=250, trained=1, predicted=1)
+    timings = Timings(start_up=50, speeds={"a": speed})
+    text, problems = report(found, timings, Site(2))
+    assert re.search(r"x +3 +8 +4 +4\.0\ny +0 +1 +1 +unknown", text)
+    assert "About 2.0 h with up to 2 jobs at once" in text
+    assert "Not counted: y." in text
+    assert not problems
+    found.data_bytes = 1e18
+    too_long, too_large = report(found, timings, Site(2, job_minutes=10, attempts=5))[1]
+    assert "resources.minutes" in too_long
+    assert "Make room" in too_large
+
+
+def check(checkout, *arguments, **options):
+    command = [sys.executable, "-m", "snakemake", "check", *arguments, "--configfile", "test.yaml"]
+    return run_command(command, checkout.path, **options)
+
+
+@pytest.mark.slow
+def test_every_problem_is_named_and_the_exit_is_not_zero(tmp_path):
+    checkout = Checkout.fresh(tmp_path, {"scale": "paper"})
+    no_gpu = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    output = check(checkout, "results/paper/ordering/table1.csv", fails=True, env=no_gpu)
+    data, device = (line for line in output.splitlines() if line.startswith("Problem: "))
+    assert "imagenet_dir=DIR" in data
+    assert "device=cpu" in device
+    assert re.search(r"ordering +0 +400 +40 +unknown", output)
+
+
+@pytest.mark.slow
+def test_on_a_cluster_it_takes_one_short_job_and_trains_nothing(tmp_path):
+    if reason := cluster.obstacle():
+        assert not os.getenv("CI"), f"CI may not skip this test, which {reason}"
+        pytest.skip(reason)
+    checkout = Checkout.fresh(tmp_path, TINY | {"device": "auto"})
+    quickly = "--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2"
+    options = f"--workflow-profile slurm {quickly} --seconds-between-status-checks 2".split()
+    with cluster.running() as env:
+        output = check(checkout, "results/demo/ordering/table1.csv", *options, env=env)
+        jobs = run_command(["scontrol", "--oneliner", "show", "jobs"], tmp_path, env=env)
+    (job,) = jobs.splitlines()
+    assert "TimeLimit=00:10:00" in job
+    assert "gpu" in job
+    assert re.search(r"ordering +0 +6 +2 +0\.\d+", output)
+    assert output.endswith("No problem found.\n")
+    assert not checkout.runs()
