@@ -19,7 +19,18 @@ runs_from: results # where `snakemake add_reference` looks for runs
 # What one training job asks for at paper scale. The other scales' overlays have their own.
 resources: { threads: 16, mem_mb: 32000, minutes: 720 }
 
-slurm: { account: null, partition: null, gpu_type: null }
+slurm:
+  account: null
+  partition: null
+  qos: null
+  constraint: null
+  gpu_type: null
+  gres: null
+  # For jobs that take no GPU, where they differ.
+  cpu_account: null
+  cpu_partition: null
+  cpu_qos: null
+  cpu_constraint: null
 
 download:
   cifar_url: https://www.cs.toronto.edu/~kriz/

@@ -200,3 +200,16 @@ def test_a_folds_luck_cancels_between_arms_in_the_same_orders():
     shifts = rng.normal(1, 0.3, len(base))
     gain = variance.paired_gain(runs_of(base + shifts[:, None]), runs_of(base), "acc1")
     assert gain[1:] == pytest.approx(stats.ttest_1samp(shifts, 0).confidence_interval())
+
+
+@pytest.mark.parametrize(("fold", "seed"), [(0, 0), (1, 0), (0, 1), (1, 1)])
+def test_a_paired_gains_interval_covers_the_truth(fold, seed):
+    rng, zero = np.random.default_rng(1), runs_of(np.zeros((5, 10)))
+    gains = [
+        variance.paired_gain(runs_of(table(rng, fold, seed)), zero, "acc1") for _ in range(100)
+    ]
+    assert sum(gain.low < 0 < gain.high for gain in gains) >= 90
+    assert (
+        np.median([gain.high - gain.low for gain in gains])
+        < 6 * (fold / 10 + seed / 5 + 0.02) ** 0.5
+    )

@@ -5,6 +5,7 @@ With `rank` and `world_size`, each gives one rank's share of its order. Without,
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -88,23 +89,24 @@ class CurriculumSampler(EpochSampler):
         rank: int | None = None,
         world_size: int | None = None,
     ) -> None:
-        values, codes = np.asarray(scores, dtype=float), None if labels is None else _codes(labels)
-        if values.ndim != 1 or not values.size or not np.isfinite(values).all():
-            raise UserError("`scores` must be a flat sequence of finite numbers.")
+        values, codes = _scores(scores), None if labels is None else _codes(labels)
         if codes is not None and len(codes) != len(values):
             raise UserError(f"There are {len(values)} scores but {len(codes)} labels.")
-        if (
-            not isinstance(length, int | np.integer)
-            or length < 1
-            or not (0 < first_share <= 1 and 0 < growth_share <= 1)
-        ):
-            raise UserError(
-                "`length` must be a whole number above 0, and both shares above 0 and at most 1."
-            )
+        if not isinstance(length, int | np.integer) or length < 1:
+            raise UserError(f"`length` must be a whole number above 0, not {length!r}.")
+        for name, share in {"first_share": first_share, "growth_share": growth_share}.items():
+            if not 0 < share <= 1:
+                raise UserError(f"`{name}` must be above 0 and at most 1, not {share!r}.")
         if epochs is not None and not 1 <= natural(epochs, "epochs") <= length:
             raise UserError("`epochs` must be from 1 to `length`, which counts all epochs' draws.")
         rng = stream(natural(seed, "seed"), "curriculum")
         whole = curriculum(values, codes, length, first_share, growth_share, rng)
+        if epochs and (unseen := len(values) - len(np.unique(whole))):
+            warnings.warn(
+                f"{unseen} of {len(values)} examples are never drawn. `length` counts the draws of "
+                "all epochs together.",
+                stacklevel=2,
+            )
         self.epochs, self._parts = epochs, np.array_split(whole, epochs or 1)
         super().__init__(rank, world_size)
 
@@ -115,7 +117,7 @@ class CurriculumSampler(EpochSampler):
 
     def _warn(self) -> None:
         super()._warn()
-        if self._completed or (self.epoch and not self.epochs):
+        if self._mostly_dealt or (self.epoch and not self.epochs):
             advice = "" if self.epochs else "Give `epochs=` to spread it over the training. "
             warnings.warn(
                 f"This pass over the curriculum replays the previous one. {advice}"
@@ -124,8 +126,29 @@ class CurriculumSampler(EpochSampler):
             )
 
 
+def _flat(values: Any, name: str) -> np.ndarray:
+    """One value for each example. A pandas Series counts by position, whatever its index says."""
+    if not getattr(getattr(values, "index", None), "is_monotonic_increasing", True):
+        message = f"`{name}` is read by position, but its index is out of order. See `sort_index`."
+        warnings.warn(message, stacklevel=4)
+    try:
+        array = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+    except ValueError:
+        array = np.empty(0)
+    if array.ndim != 1 or not array.size:
+        raise UserError(f"`{name}` must be a flat sequence, with one value for each example.")
+    return array
+
+
+def _scores(scores: ArrayLike) -> np.ndarray:
+    values = _flat(scores, "scores").astype(float)
+    if missing := int((~np.isfinite(values)).sum()):
+        raise UserError(
+            f"{missing} `scores` are not finite. A recorder gives NaN to examples that it has not "
+            "seen: give those a score, as with `fillna`."
+        )
+    return values
+
+
 def _codes(labels: ArrayLike) -> np.ndarray:
-    values = np.asarray(labels)
-    if values.ndim != 1 or not values.size:
-        raise UserError("`labels` must be a flat sequence, with one label for each example.")
-    return np.unique(values, return_inverse=True)[1]
+    return np.unique(_flat(labels, "labels"), return_inverse=True)[1]

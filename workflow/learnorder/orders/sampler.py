@@ -39,7 +39,7 @@ class EpochSampler(Sampler[int]):
     def _enter(self, epoch: int, order: np.ndarray) -> None:
         self.epoch, self.order, self._checksum = epoch, order, checksum(order)
         self._position = self._resume = 0
-        self._completed = False
+        self._mostly_dealt = False
 
     def set_epoch(self, epoch: int) -> None:
         """Call before each epoch. In the epoch of a loaded state, its position is kept."""
@@ -70,7 +70,7 @@ class EpochSampler(Sampler[int]):
         for position, row in zip(rounds, rows.tolist(), strict=True):
             if order is self.order:
                 self._position = min(position + ranks, len(order))
-                self._completed |= self._position == len(order)
+                self._mostly_dealt |= 2 * self._position > len(order)
             yield row
 
     def _warn(self) -> None:

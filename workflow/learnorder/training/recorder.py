@@ -45,7 +45,7 @@ class Recorder:
 
         Nothing is read back from the device.
         """
-        index, labels = torch.as_tensor(index), torch.as_tensor(labels)
+        index, labels = _numbers(index, "index"), _numbers(labels, "labels")
         _check(index, logits, labels, self.count)
         if not len(index):
             return
@@ -166,6 +166,12 @@ class Recorder:
                 f"{wrong} visits had an `index` outside 0 to {self.count - 1}, or a label that is "
                 "not a column of the logits."
             )
+
+
+def _numbers(values: Tensor | ArrayLike, name: str) -> Tensor:
+    if not isinstance(values, Tensor) and (values := np.array(values)).dtype.kind not in "iufb":
+        raise UserError(f"`{name}` must be numbers. Number the classes as the logits' columns.")
+    return torch.as_tensor(values)
 
 
 def _beside(other: Tensor, tensor: Tensor) -> Tensor:
