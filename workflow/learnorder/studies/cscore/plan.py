@@ -1,5 +1,6 @@
 """The cscore study: learn to predict C-scores on one task, and test on it and on another."""
 
+from functools import lru_cache
 from typing import Any
 
 from learnorder.difficulty.plan import held_out_runs
@@ -33,6 +34,7 @@ STUDY = Study(
 )
 
 
+@lru_cache(maxsize=8)  # Many steps read them, and estimating them takes many runs.
 def scores(data: Catalogue, dataset: str) -> Step:
     if data.settings.cscore.scores == "published":
         return data.published_scores(dataset)

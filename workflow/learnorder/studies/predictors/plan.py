@@ -91,7 +91,7 @@ def predictions(data: Catalogue) -> list[dict[str, Any]]:
         for dataset in (study.source, study.unseen) if method else ():
             step, images = prediction(data, name, dataset, {}), data.images(dataset, "train")
             # The cost of scoring a data set is all the work that was done on its images.
-            scores = ancestry(cscore.scores(data, dataset))
+            scores = set(ancestry(cscore.scores(data, dataset)))
             work = [s for s in ancestry(step) if s not in scores and images in ancestry(s)]
             trains = any(item in data.plan.job_of for item in work)
             planned.append(
