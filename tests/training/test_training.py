@@ -19,6 +19,7 @@ from learnorder.studies.cscore.paper import CSCORE
 from learnorder.training import examples, hardware, jobs, model, schedule
 from learnorder.training.feed import MEAN, STD, TensorFeed, draw
 from learnorder.training.loop import Learner
+from learnorder.training.networks import narrow_resnet
 from learnorder.training.run import Training
 
 PAPERS = Augmentation(pad=4, flip=True, rotate=15)
@@ -111,7 +112,8 @@ def test_batches_hold_every_example_once(count, size):
 
 
 @pytest.mark.parametrize(
-    ("augmentation", "tolerance"), [(PAPERS, 1e-3), (Augmentation(pad=4, flip=True), 0)]
+    ("augmentation", "tolerance"),
+    [(PAPERS, 1e-3), (Augmentation(pad=4, flip=True), 0), (Augmentation(flip=True), 0)],
 )
 def test_batch_augmentation_is_torchvisions(augmentation, tolerance):
     """Only a source that lies halfway between two pixels may be rounded the other way."""
@@ -247,6 +249,21 @@ def test_full_size_networks_have_their_published_size_and_take_real_steps(
     for _ in range(3):
         list(learner.learn(np.arange(2), np.zeros(2, int), np.arange(2), 0))
     assert learner.losses[2] < learner.losses[1] < learner.losses[0]
+
+
+@pytest.mark.parametrize("side", [8, 9])
+@pytest.mark.parametrize("inputs", [1, 4, 7, 8])
+def test_a_thin_shortcut_avoids_the_kernel_that_corrupts_memory(inputs, side):
+    block = narrow_resnet.Block(inputs, 2 * inputs).to(memory_format=torch.channels_last)
+    assert block.shortcut[0].stride == ((2, 2) if inputs >= 8 else (1, 1))
+    plain = copy.deepcopy(block).double()
+    plain.skips, plain.shortcut[0].stride = False, (2, 2)
+    maps = torch.randn(32, side, side, inputs, generator=torch.Generator().manual_seed(0))
+    found, wanted = block(maps.permute(0, 3, 1, 2)), plain(maps.permute(0, 3, 1, 2).double())
+    (found.square().mean() + wanted.square().mean()).backward()
+    torch.testing.assert_close(found, wanted.float(), rtol=1e-3, atol=1e-3)
+    gradients = [each.shortcut[0].weight.grad.float() for each in (block, plain)]
+    torch.testing.assert_close(*gradients, rtol=1e-2, atol=1e-4)
 
 
 def test_pretrained_weights_fill_all_but_the_cifar_stem(tmp_path):

@@ -88,16 +88,22 @@ class TensorFeed:
         if self.augmentation.rotate:
             x = (cos * across + centre - sin * down).round_().sub_(centre)
             y = (sin * across + centre + cos * down).round_().sub_(centre)
-        else:
+        else:  # Then x and y are one row and one column, until they are combined.
             x, y = across, down
-        reach = torch.maximum(x.abs(), y.abs())
-        x, y = x * (1 - 2 * flip) + shift_x, y + shift_y
-        outside = torch.maximum(reach, torch.maximum(x.abs(), y.abs())) > centre
-        x, y = x.clamp_(-centre, centre).add_(centre), y.clamp_(-centre, centre).add_(centre)
-        sources = (y * side + x).long().add_(rows[:, None, None] * side**2)
-        pixels = self.images.view(-1, 3).index_select(0, sources.flatten())
-        inside = outside.logical_not_().flatten().to(torch.uint8)
-        return pixels.mul_(torch.stack([inside] * 3, 1)).view(-1, side, side, 3)
+
+        def source(place: Tensor, moved: Tensor) -> tuple[Tensor, Tensor]:
+            inside = torch.maximum(place.abs(), moved.abs()) <= centre
+            return moved.add_(centre).clamp_(0, side - 1), inside.view(torch.uint8)
+
+        column, within_x = source(x, x * (1 - 2 * flip) + shift_x)
+        line, within_y = source(y, y + shift_y)
+        sources = column.add(line, alpha=side).long().add_(rows[:, None, None] * side**2)
+        pixels = self.images.view(-1, 3).index_select(0, sources.flatten()).view(-1, side, 3 * side)
+        if self.augmentation.rotate:
+            pixels.mul_(torch.stack([within_x.mul_(within_y)] * 3, 3).flatten(2))
+        elif self.augmentation.pad:
+            pixels.mul_(torch.stack([within_x] * 3, 3).flatten(2)).mul_(within_y)
+        return pixels.view(-1, side, side, 3)
 
 
 @lru_cache(maxsize=3)

@@ -11,10 +11,14 @@ class Block(nn.Module):
         self.residual = nn.Sequential(
             *convolution(inputs, outputs, stride=2), *convolution(outputs, outputs)[:-1]
         )
-        self.shortcut = nn.Sequential(*convolution(inputs, outputs, 1, stride=2)[:-1])
+        # With under 8 channels, a strided 1 x 1 convolution's backward pass writes out of bounds on
+        # AVX2 (github.com/uxlfoundation/oneDNN/issues/6035). Skipping pixels first is the same.
+        self.skips = inputs < 8
+        self.shortcut = nn.Sequential(*convolution(inputs, outputs, 1, 1 if self.skips else 2)[:-1])
 
     def forward(self, maps: Tensor) -> Tensor:
-        return (self.residual(maps) + self.shortcut(maps)).relu_()
+        shortcut = self.shortcut(maps[..., ::2, ::2] if self.skips else maps)
+        return (self.residual(maps) + shortcut).relu_()
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
