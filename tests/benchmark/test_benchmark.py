@@ -1,32 +1,108 @@
 """The benchmark's bookkeeping. How fast anything is, is not a matter for a test."""
 
 import sys
+from contextlib import AbstractContextManager, nullcontext
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
-from helpers import CPU, run_command
+from helpers import CPU
 from torch.utils.flop_counter import FlopCounterMode
 
-from learnorder.benchmark import cases, ours, stock
+from learnorder.benchmark import __main__ as command
+from learnorder.benchmark import cases, compare, forms, ours, stock
+from learnorder.benchmark.contender import Form
+from learnorder.errors import UserError
 from learnorder.settings.spec import Network
-from learnorder.training import model
+from learnorder.training import hardware, model
+
+GUEST = """
+import time
+def steps(case, folder, device):
+    while True:
+        time.sleep(0.001)
+        yield case.batch_size["cpu"]
+"""
 
 
-def test_the_plain_command_writes_the_table_and_the_figure(tmp_path):
-    options = ["--only", "cifar-pipeline", "--rounds", 3, "--seconds", 0.01, "--device", "cpu"]
-    run_command([sys.executable, "-m", "learnorder.benchmark", *options], tmp_path)
-    table = pd.read_csv(tmp_path / "results/benchmark.csv")
-    rates = pd.read_csv(tmp_path / "results/benchmark_details.csv").set_index("loop")["rate"]
-    assert ",".join(table) == "case,device,ours,stock,ratio"
-    assert table["ratio"].tolist() == pytest.approx([rates["ours"] / rates["stock"]], rel=1e-3)
-    assert (tmp_path / "results/benchmark.png").read_bytes().startswith(b"\x89PNG")
+@pytest.mark.slow
+def test_the_plain_command_times_another_checkout_beside_ours(workdir, monkeypatch):
+    (package := workdir / "other/workflow/learnorder/benchmark").mkdir(parents=True)
+    (package.parent / "__init__.py").touch()
+    (package / "ours.py").write_text(GUEST)
+    (package / "cases.py").write_text(
+        "from types import SimpleNamespace as Case\nAugmentation = Case"
+    )
+    options = "--only cifar-pipeline --rounds 3 --seconds 0.01 --device cpu --beside other"
+    monkeypatch.setattr(sys, "argv", ["benchmark", *options.split()])
+    monkeypatch.setattr(command, "reported", nullcontext)
+    monkeypatch.setattr(forms, "stock", lambda *_: {"stock": Form("stock", {"workers": 1})})
+    command.main()
+    table = pd.read_csv("results/benchmark.csv")
+    details = pd.read_csv("results/benchmark_details.csv").set_index("loop")
+    assert ",".join(table) == "case,device,ours,stock,ratio,ci_low,ci_high"
+    assert list(details.index) == ["stock", "ours at other", "ours"]
+    ratios = details["rate"]["ours"] / details["rate"][:2]
+    assert details["ratio"][:2].tolist() == pytest.approx(ratios.tolist(), rel=1e-3)
+    assert table["ci_low"][0] < table["ratio"][0] == details["ratio"]["stock"] < table["ci_high"][0]
+    assert (workdir / "results/benchmark.png").read_bytes().startswith(b"\x89PNG")
+    assert not list(workdir.glob("other/**/__pycache__"))
+    with pytest.raises(UserError, match="not a checkout"):
+        forms.checkouts([workdir])
+
+
+@pytest.fixture
+def stand_ins(monkeypatch):
+    """Contenders whose speed follows from their form. Notes how many there are at each turn."""
+    alive, counts = [], []
+
+    class StandIn(AbstractContextManager):
+        def __init__(self, form, *_):
+            self.form, self.options, self.startup = form, form.options, 0
+            alive.append(self)
+
+        def __exit__(self, *_):
+            alive.remove(self)
+
+        def ask(self, request, argument=None):
+            counts.append(len(alive))
+            self.options = argument if request == "start" else self.options
+            speed = 100 if self.form.side == "ours" else 20 + 5 * (self.options["workers"] == 1)
+            speed += 15 * ("channels_last" in self.options) - 5 * ("autocast" in self.options)
+            return (speed, 1.0) if request == "turn" else 0
+
+    for module in (forms, compare):
+        monkeypatch.setattr(module, "Contender", StandIn)
+    monkeypatch.setattr(compare, "least_seconds", lambda *_: 0)
+    monkeypatch.setattr(hardware, "device_name", str)
+    monkeypatch.setattr(hardware, "can_compile", lambda _: False)
+    return counts
+
+
+def test_a_gpu_holds_ours_and_one_rival_at_a_time(stand_ins):
+    name, gpu = "imagenet-resnet18", torch.device("cuda")
+    rows = pd.DataFrame(compare.compare(name, cases.FULL[name], None, gpu, 2, 1, {}))
+    assert (len(rows), max(stand_ins)) == (7, 2)
+    assert rows["options"][:2].tolist() == ["workers=1", "workers=1 channels_last=True"]
+    assert rows["ratio"][:6].tolist() == pytest.approx([4, 2.5, 1, 1, 1, 1])
+
+
+def test_a_ratios_interval_covers_the_truth_and_ignores_what_slows_both_sides():
+    rng, intervals = np.random.default_rng(0), []
+    for _ in range(200):
+        load = rng.uniform(1, 3, 20)
+        sides = [np.stack([np.full(20, n), load * rng.normal(1, 0.1, 20)]) for n in (300, 100)]
+        intervals.append(compare.ratio(*sides))
+    _, low, high = np.transpose(intervals)
+    assert 0.9 < np.mean((low < 3) & (high > 3)) < 0.99
+    assert np.median(high / low) < 1.18
 
 
 @pytest.mark.parametrize("augmentation", [cases.THUMBNAILS, cases.PHOTOGRAPHS])
 def test_both_sides_count_the_images_that_the_network_sees(tmp_path, monkeypatch, augmentation):
     cases.write_thumbnails(tmp_path / "thumbnails.npz", 10)
-    cases.write_tree(tmp_path, 10)
+    cases.write_tree(tmp_path, 4 if augmentation.crop else 1)
     cases.pack_tree(tmp_path)
     case, forward, side = (
         cases.Case("small", augmentation, {"cpu": 4}),

@@ -14,13 +14,30 @@ def main() -> None:
         "--only", nargs="+", choices=[*cases.QUICK, *cases.FULL, run.SCALING], help="these cases"
     )
     parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=2, help="of each side in each round")
+    parser.add_argument("--rounds", type=int, default=run.ROUNDS)
+    parser.add_argument(
+        "--seconds", type=float, default=run.SECONDS, help="of each side in each round"
+    )
+    parser.add_argument(
+        "--beside", nargs="+", type=Path, metavar="CHECKOUT", help="time these checkouts too"
+    )
+    parser.add_argument("--folder", type=Path, default="results", help="where the tables go")
     args = parser.parse_args()
-    table = Path("results", "benchmark_full.csv" if args.full else "benchmark.csv")
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    table = args.folder / ("benchmark_full.csv" if args.full else "benchmark.csv")
     details = table.with_stem(f"{table.stem}_details")
     with reported():
-        run.main(args.full, args.device, table, details, args.only, args.rounds, args.seconds)
+        run.main(
+            args.full,
+            args.device,
+            table,
+            details,
+            args.only,
+            args.rounds,
+            args.seconds,
+            args.beside,
+        )
         figure.main(details, table.with_suffix(".png"), table.with_suffix(".pdf"))
         print(table.read_text(encoding="utf-8"), end="")
 

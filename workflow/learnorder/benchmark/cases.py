@@ -14,6 +14,7 @@ from learnorder.data.images import Images, save_images
 from learnorder.settings.spec import Augmentation, Recipe
 
 THUMBNAILS = Augmentation(pad=4, flip=True, rotate=15)
+SHIFTS = Augmentation(pad=4, flip=True)
 PHOTOGRAPHS = Augmentation(crop=224, flip=True)
 CLASSES = 10
 DISTINCT_PHOTOGRAPHS = 100
@@ -37,10 +38,16 @@ class Case:
         )
 
 
+CPU_SCALE = {
+    "cifar-small": Case("small", Augmentation(flip=True), {"cpu": 128, "cuda": 128}, 9 * 40_000),
+    "cifar-narrow_resnet": Case("narrow_resnet", SHIFTS, {"cpu": 64, "cuda": 64}, 10_000),
+    "cifar-narrow_densenet": Case("narrow_densenet", SHIFTS, {"cpu": 49, "cuda": 49}, 10_000),
+}
 QUICK = {
     "cifar-resnet18": Case("resnet18", THUMBNAILS, {"cpu": 256, "cuda": 256}, 200 * 40_000),
     "cifar-pipeline": Case(None, THUMBNAILS, {"cpu": 256, "cuda": 256}),
     "imagenet-pipeline": Case(None, PHOTOGRAPHS, {"cpu": 64, "cuda": 256}),
+    **CPU_SCALE,
 }
 FULL = {
     "imagenet-resnet18": Case("resnet18", PHOTOGRAPHS, {"cpu": 16, "cuda": 256}, 1_281_167),

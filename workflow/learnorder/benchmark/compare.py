@@ -1,117 +1,92 @@
-"""Find the stock loop's best form, then alternate it with ours."""
+"""Let ours and its rivals take turns, and give each ratio its interval."""
 
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 from typing import Any
 
+import numpy as np
 import torch
 
-from learnorder.benchmark.cases import CLASSES, Case
-from learnorder.benchmark.contender import Contender
+from learnorder.benchmark import forms
+from learnorder.benchmark.arithmetic import least_seconds
+from learnorder.benchmark.cases import Case
+from learnorder.benchmark.contender import Contender, Form
 from learnorder.core.progress import log
-from learnorder.settings.spec import Network
-from learnorder.training import hardware, model
+from learnorder.stats.intervals import Interval, jackknife
+from learnorder.training import hardware
+
+FEWEST_ROUNDS = 5
 
 
-def matmul_rate(device: torch.device, dtype: torch.dtype) -> float:
-    """The best operations a second of a large product: direct, or as a 1 x 1 convolution.
-
-    On a CPU the two go through different libraries, and either can be the faster.
-    """
-    size = 8192 if device.type == "cuda" else 1024
-    matrix = torch.randn(size, size, device=device, dtype=dtype)
-    maps, kernel = matrix.view(1, size, 1, size).permute(0, 3, 1, 2), matrix[:, :, None, None]
-    best = float("inf")
-    for product in [lambda: matrix @ matrix, lambda: torch.conv2d(maps, kernel)] * 20:
-        started = time.perf_counter()
-        product()[0, 0].sum().item()
-        best = min(best, time.perf_counter() - started)
-    return 2 * size**3 / best
+def take_turns(field: dict[str, Contender], rounds: int, seconds: float) -> dict[str, np.ndarray]:
+    """Each side's images and seconds, by round. Where single steps overrun, it ends early."""
+    turns: dict[str, list[tuple[int, float]]] = {name: [] for name in field}
+    deadline = time.monotonic() + 2 * rounds * seconds * len(field)
+    for round_ in range(rounds):
+        if round_ >= FEWEST_ROUNDS and time.monotonic() > deadline:
+            break
+        for name in reversed(field) if round_ % 2 else field:  # So that a drift favours nobody.
+            turns[name].append(field[name].ask("turn", seconds))
+    return {name: np.array(own).T for name, own in turns.items()}
 
 
-def _stock_forms(
-    case: Case, folder: Path, device: torch.device, seconds: float, stack: ExitStack
-) -> dict[str, Contender]:
-    def faster(best: tuple[Contender, float] | None, **options: Any) -> tuple[Contender, float]:
-        rival = stack.enter_context(closing(Contender("stock", case, folder, device, **options)))
-        speed = rival.ask(seconds)
-        log.info("  stock with %s: %.0f images/s", options, speed)
-        if best and best[1] >= speed:
-            rival.close()
-            return best
-        if best and best[0] not in forms.values():
-            best[0].close()
-        return rival, speed
-
-    forms: dict[str, Contender] = {}
-    cores = torch.get_num_threads()
-    best = faster(None, workers=0)
-    for workers in sorted({max(cores // 2, 1), cores}):
-        best = faster(best, workers=workers)
-    forms["stock"] = best[0]
-    if case.network:
-        helps = {
-            "channels_last": True,
-            "autocast": device.type == "cuda" or hardware.has_native_bfloat16(device),
-            "compile": hardware.can_compile(device),
-        }
-        for option in filter(helps.get, helps):
-            best = faster(best, **best[0].options, **{option: True})
-        forms["stock, tuned"] = best[0]
-    return forms
+def rate(turns: np.ndarray) -> float:
+    return turns[0].sum() / turns[1].sum()
 
 
-def _our_forms(case: Case, device: torch.device) -> dict[str, dict[str, Any]]:
-    forms: dict[str, dict[str, Any]] = {"ours": {}}
-    if case.network:
-        forms["ours, float32, eager"] = {"precision": "float32", "compile": False}
-    if device.type == "cuda" and case.network:
-        forms["ours, not deterministic"] = {"deterministic": False}
-    if device.type == "cuda" and case.augmentation.crop:
-        forms |= {f"ours, {where} decodes": {"decode": where} for where in ("cpu", "cuda")}
-    return forms
+def ratio(ours: np.ndarray, theirs: np.ndarray) -> Interval:
+    """A round is left out for both sides at once, so what slows both does not widen it."""
+    both = np.stack([ours, theirs])
+    return jackknife(lambda kept: np.log(rate(kept[0]) / rate(kept[1])), both).map(np.exp)
 
 
 def compare(
-    name: str, case: Case, folder: Path, device: torch.device, rounds: int, seconds: float
+    name: str,
+    case: Case,
+    folder: Path,
+    device: torch.device,
+    rounds: int,
+    seconds: float,
+    guests: dict[str, Form],
 ) -> list[dict[str, Any]]:
     log.info("%s", name)
-    rows = []
-    with ExitStack() as stack:
-        field = _stock_forms(case, folder, device, seconds, stack)
-        for form, options in _our_forms(case, device).items():
-            field[form] = stack.enter_context(
-                closing(Contender("ours", case, folder, device, **options))
-            )
-        rates = [{form: one.ask(seconds) for form, one in field.items()} for _ in range(rounds)]
-        for form, one in field.items():
-            own = [round_[form] for round_ in rates]
-            log.info("  %s: %.0f images/s", form, median(own))
-            rows.append(
-                {"case": name, "device": hardware.device_name(device), "loop": form}
-                | {"threads": torch.get_num_threads(), "batch_size": case.batch_size[device.type]}
-                | {"options": " ".join(f"{key}={value}" for key, value in one.options.items())}
-                | {"rate": median(own), "slowest": min(own), "fastest": max(own)}
-                | {"startup_seconds": one.startup, "peak_mb": one.ask("peak")}
-            )
-            if case.network:
-                mixed = one.options.get("autocast") or (
-                    form[:4] == "ours" and "float32" not in form
-                )
-                rows[-1]["matmul_share"] = median(own) * _cost(case, device, bool(mixed))
-                rows[-1]["convolution_share"] = one.ask("profile")
-    return rows
+    rivals = forms.stock(case, folder, device, 3 * seconds) | forms.fast_loader(case)
+    rivals |= guests | forms.variations(case, device)
+    # A GPU's memory holds ours and one rival at a time.
+    heats = [[rival] for rival in rivals] if device.type == "cuda" else [list(rivals)]
+    rows = {}
+    with Contender(Form("ours"), case, folder, device) as ours:
+        for heat in heats:
+            with ExitStack() as stack:
+                field = {
+                    rival: stack.enter_context(Contender(rivals[rival], case, folder, device))
+                    for rival in heat
+                } | {"ours": ours}
+                turns = take_turns(field, rounds, seconds)
+                for loop in field:
+                    if loop not in rows:
+                        rows[loop] = _row(loop, field[loop], turns, case, device)
+    return [{"case": name} | rows[loop] for loop in [*rivals, "ours"]]
 
 
-def _cost(case: Case, device: torch.device, mixed: bool) -> float:
-    """The seconds that an image would take at the device's matrix-multiply rate."""
-    assert case.network
-    side = case.augmentation.crop or 32
-    network = model.build(Network(name=case.network), side, CLASSES, 0, None)
-    half = torch.float16 if device.type == "cuda" else torch.bfloat16
-    mixed &= device.type == "cuda" or hardware.has_native_bfloat16(device)
-    return model.training_operations(network, side) / matmul_rate(
-        device, half if mixed else torch.float32
+def _row(
+    loop: str, one: Contender, turns: dict[str, np.ndarray], case: Case, device: torch.device
+) -> dict[str, Any]:
+    options, own = one.form.options, turns[loop]
+    row = (
+        {"device": hardware.device_name(device), "loop": loop}
+        | {"threads": torch.get_num_threads(), "batch_size": case.batch_size[device.type]}
+        | {"options": " ".join(f"{key}={value}" for key, value in options.items())}
+        | {"rate": rate(own), "slowest": min(own[0] / own[1]), "fastest": max(own[0] / own[1])}
+        | {"startup_seconds": one.startup, "peak_mb": one.ask("peak")}
     )
+    if case.network:
+        mixed = options.get("autocast", one.form.side == "ours" and "precision" not in options)
+        row["matmul_share"] = rate(own) * least_seconds(case, device, mixed)
+        row["convolution_share"] = one.ask("profile")
+    lead = Interval() if loop == "ours" else ratio(turns["ours"], own)
+    beside = "" if loop == "ours" else f"; ours is {lead:.2f} times that"
+    log.info("  %s: %.0f images/s%s", loop, rate(own), beside)
+    row |= {"ratio": lead.value, "ci_low": lead.low, "ci_high": lead.high}
+    return row | {"rounds": own.shape[1], "torch": str(torch.__version__)}

@@ -14,7 +14,7 @@ def main(details: Path, png: Path, pdf: Path) -> None:
     panels = figure.subplots(cases.ngroups, squeeze=False, height_ratios=list(cases.size()))[:, 0]
     for axes, (case, own) in zip(panels, cases, strict=True):
         colours = [
-            style.GREY if loop.startswith("stock") else style.COLOURS[0] for loop in own["loop"]
+            style.COLOURS[0] if loop.startswith("ours") else style.GREY for loop in own["loop"]
         ]
         axes.barh(own["loop"], own["rate"], 0.7, color=colours)
         axes.hlines(own["loop"], own["slowest"], own["fastest"], "black", linewidth=1)
@@ -25,5 +25,5 @@ def main(details: Path, png: Path, pdf: Path) -> None:
         axes.set_xlim(0, 1.12 * ends.max())
         axes.invert_yaxis()
     panels[-1].set_xlabel("Images a second")
-    note = f"Generated images on {rows['device'].iloc[0]}. Bars are medians; lines span the rounds."
+    note = f"Generated images on {rows['device'].iloc[0]}. Lines span the turns."
     style.save(figure, note, png, pdf)

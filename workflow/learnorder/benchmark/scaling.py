@@ -9,23 +9,33 @@ from typing import Any
 import torch
 
 from learnorder.benchmark import cases
-from learnorder.benchmark.contender import peak_mb
+from learnorder.benchmark.serve import peak_mb
 from learnorder.core import files
 from learnorder.settings.machine import Machine
 from learnorder.settings.spec import Examples, Network, Objective, Recipe, Run
 from learnorder.training import engine, hardware
+from learnorder.training.photo_workers import shared_workers
 from learnorder.training.run import execute
 
 HOST = torch.device("cpu")
 
 
-def _pack(root: Path, device: torch.device) -> tuple[float, float]:
+def _workers_mb() -> float:
+    """The memory that the decoding processes share with no other. Only Linux tells."""
+    workers = shared_workers(cases.PHOTOGRAPHS.crop).all
+    tables = [Path(f"/proc/{worker.pid}/smaps_rollup") for worker in workers]
+    if not all(table.exists() for table in tables):
+        return float("nan")
+    return sum(int(t.read_text().partition("Private_Dirty:")[2].split()[0]) for t in tables) / 2**10
+
+
+def _pack(root: Path, device: torch.device) -> dict[str, float]:
     started = time.perf_counter()
     cases.pack_tree(root)
-    return time.perf_counter() - started, peak_mb(HOST)
+    return {"seconds": time.perf_counter() - started, "peak_mb": peak_mb(HOST)}
 
 
-def _train(root: Path, device: torch.device) -> tuple[float, float]:
+def _train(root: Path, device: torch.device) -> dict[str, float]:
     """A narrow network, so that the store and not the arithmetic decides."""
     run = Run(
         seed=0,
@@ -38,7 +48,8 @@ def _train(root: Path, device: torch.device) -> tuple[float, float]:
     execute(
         run, root / "run.npz", "benchmark", engine.start_engine(device, Machine(), "auto", True)
     )
-    return files.load_record(root / "run.npz")["seconds"], peak_mb(HOST)
+    seconds = files.load_record(root / "run.npz")["seconds"]
+    return {"seconds": seconds, "peak_mb": peak_mb(HOST), "workers_mb": _workers_mb()}
 
 
 def scaling(folder: Path, device: torch.device, images: int) -> list[dict[str, Any]]:
@@ -47,9 +58,9 @@ def scaling(folder: Path, device: torch.device, images: int) -> list[dict[str, A
         cases.write_tree(root := folder / f"tree{count}", count)
         for name, work in {"imagenet-packing": _pack, "imagenet-epoch": _train}.items():
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                seconds, peak = process.submit(work, root, device).result()
+                measured = process.submit(work, root, device).result()
             rows.append(
                 {"case": name, "device": hardware.device_name(device), "loop": f"{count} images"}
-                | {"rate": count / seconds, "seconds": seconds, "peak_mb": peak}
+                | {"rate": count / measured["seconds"], **measured}
             )
     return sorted(rows, key=lambda row: row["case"])

@@ -38,12 +38,9 @@ def dataset(case: Case, folder: Path) -> Dataset[Any]:
     if how.crop:
         steps = [transforms.RandomResizedCrop(how.crop), flip, *finish]
         return datasets.ImageFolder(folder / "train", transforms.Compose(steps))
-    steps = [
-        transforms.RandomCrop(32, how.pad),
-        flip,
-        transforms.RandomRotation(how.rotate),
-        *finish,
-    ]
+    shift = [transforms.RandomCrop(32, how.pad)] if how.pad else []
+    rotate = [transforms.RandomRotation(how.rotate)] if how.rotate else []
+    steps = [*shift, flip, *rotate, *finish]
     return Thumbnails(folder / "thumbnails.npz", transforms.Compose(steps))
 
 

@@ -1,0 +1,39 @@
+"""How near a loop comes to the device's rate of arithmetic."""
+
+import time
+from functools import cache
+
+import torch
+
+from learnorder.benchmark.cases import CLASSES, Case
+from learnorder.settings.spec import Network
+from learnorder.training import hardware, model
+
+
+@cache
+def matmul_rate(device: torch.device, dtype: torch.dtype) -> float:
+    """The best operations a second of a large product: direct, or as a 1 x 1 convolution.
+
+    On a CPU the two go through different libraries, and either can be the faster.
+    """
+    size = 8192 if device.type == "cuda" else 1024
+    matrix = torch.randn(size, size, device=device, dtype=dtype)
+    maps, kernel = matrix.view(1, size, 1, size).permute(0, 3, 1, 2), matrix[:, :, None, None]
+    best = float("inf")
+    for product in [lambda: matrix @ matrix, lambda: torch.conv2d(maps, kernel)] * 20:
+        started = time.perf_counter()
+        product()[0, 0].sum().item()
+        best = min(best, time.perf_counter() - started)
+    return 2 * size**3 / best
+
+
+def least_seconds(case: Case, device: torch.device, mixed: bool) -> float:
+    """The seconds that an image would take at the device's matrix-multiply rate."""
+    assert case.network
+    side = case.augmentation.crop or 32
+    network = model.build(Network(name=case.network), side, CLASSES, 0, None)
+    half = torch.float16 if device.type == "cuda" else torch.bfloat16
+    mixed &= device.type == "cuda" or hardware.has_native_bfloat16(device)
+    return model.training_operations(network, side) / matmul_rate(
+        device, half if mixed else torch.float32
+    )

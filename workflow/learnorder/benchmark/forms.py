@@ -1,0 +1,83 @@
+"""Who takes part in a case: the stock loop at its best, our forms, and the guests."""
+
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from learnorder.benchmark.cases import CPU_SCALE, Case
+from learnorder.benchmark.contender import Contender, Form
+from learnorder.core.progress import log
+from learnorder.errors import UserError
+from learnorder.training import hardware
+
+
+def stock(case: Case, folder: Path, device: torch.device, seconds: float) -> dict[str, Form]:
+    """One process tries the options in turn, and keeps each that helps."""
+    cores, tried = torch.get_num_threads(), dict[float, dict[str, Any]]()
+    with Contender(Form("stock", {"workers": 0}), case, folder, device) as trial:
+
+        def best_after(**options: Any) -> dict[str, Any]:
+            if tried:
+                trial.ask("start", options)
+            trial.ask("turn", seconds / 3)  # Use up what was fetched during the first step.
+            images, taken = trial.ask("turn", seconds)
+            log.info("  stock with %s: %.0f images/s", options, images / taken)
+            tried[images / taken] = options
+            return tried[max(tried)]
+
+        for workers in sorted({0, max(cores // 2, 1), cores}):
+            best = best_after(workers=workers)
+        forms = {"stock": Form("stock", best)}
+        if case.network:
+            helps = {
+                "channels_last": True,
+                "autocast": device.type == "cuda" or hardware.has_native_bfloat16(device),
+                "compile": hardware.can_compile(device),
+            }
+            for option in filter(helps.get, helps):
+                best = best_after(**best, **{option: True})
+            forms["stock, tuned"] = Form("stock", best)
+    return forms
+
+
+def variations(case: Case, device: torch.device) -> dict[str, Form]:
+    """Ours with one thing changed."""
+    options: dict[str, dict[str, Any]] = {}
+    if case.network and case not in CPU_SCALE.values():
+        options["ours, float32, eager"] = {"precision": "float32", "compile": False}
+    if device.type == "cuda" and case.network:
+        options["ours, not deterministic"] = {"deterministic": False}
+    if device.type == "cuda" and case.augmentation.crop:
+        options |= {f"ours, {where} decodes": {"decode": where} for where in ("cpu", "cuda")}
+    return {name: Form("ours", each) for name, each in options.items()}
+
+
+def fast_loader(case: Case) -> dict[str, Form]:
+    if case.network or not case.augmentation.crop:
+        return {}
+    try:
+        from spdl.io.utils import get_ffmpeg_versions
+
+        get_ffmpeg_versions()
+    except (ImportError, RuntimeError):
+        log.info("  With spdl and FFmpeg's libraries installed, a fast loader would take part.")
+        return {}
+    return {"spdl": Form("fast_loader")}
+
+
+def checkouts(folders: list[Path]) -> dict[str, Form]:
+    """Ours as other checkouts have it, each named by its commit or else by its folder."""
+    forms = {}
+    for folder in map(Path.resolve, folders):
+        if not (folder / "workflow/learnorder/benchmark/ours.py").is_file():
+            raise UserError(f"{folder} is not a checkout of learnorder.")
+        name = folder.name
+        if (folder / ".git").exists():
+            describe = ["git", "-C", str(folder), "rev-parse", "--short", "HEAD"]
+            name = subprocess.check_output(describe, text=True).strip()
+        if f"ours at {name}" in forms:
+            raise UserError(f"Two of the other checkouts would both be called {name}.")
+        forms[f"ours at {name}"] = Form("ours", library=folder / "workflow")
+    return forms
