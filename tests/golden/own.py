@@ -52,6 +52,35 @@ def scores(folder):
     return found
 
 
+@check("near copies", "features.copies", "difficulty.support")
+def near_copies(folder):
+    """Row 1 is a copy by its features, and row 3 with the help of its mirrored pixels."""
+    rng = np.random.RandomState(0)
+    values, pixels = rng.randn(96, 40), rng.randint(256, size=(96, 16, 16, 3), dtype=np.uint8)
+    values[1], values[3] = values[0] + 0.2 * values[1], values[2] + values[3]
+    pixels[3] = pixels[2, :, ::-1]
+    users = np.where(np.arange(96) >= 60, np.arange(96) // 9, -1)
+    data = stored(folder, "data", features=values, images=pixels, labels=LABELS, user_groups=users)
+    given = {"data": data, "features": data, "machine": MACHINE}
+    copies = made(folder, "features.copies", **given)
+    support = files.load(made(folder, "difficulty.support", **given, copies=copies), "support")
+    return {key: files.load(copies, key) for key in ("pairs", "groups")} | {"support": support}
+
+
+@check(
+    "scores from dynamics",
+    *("own.difficulty.scores", "difficulty.predict", "difficulty.predictors.dynamics_blend"),
+)
+def dynamics(folder):
+    rng = np.random.RandomState(0)
+    run = stored(folder, "run", {"diverged": False}, **{"dynamics/confidence": rng.rand(96)})
+    given = {"dynamics": run, "support": stored(folder, "support", support=rng.beta(0.6, 0.2, 96))}
+    task = given | {"data": stored(folder, "data", labels=LABELS)}
+    own = made(folder, "own.difficulty.scores", effort="standard", runs=[], **given)
+    study = made(folder, "difficulty.predict", kind="dynamics_blend", task=task)
+    return {"own": files.load(own, "score"), "study": files.load(study, "score")}
+
+
 def grouped(folder):
     return stored(folder, "data", labels=LABELS, groups=np.arange(96) % 90, splits=[""] * 96)
 

@@ -1,6 +1,7 @@
 """Scores from a user's own held-out probabilities."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from sklearn.linear_model import LogisticRegression
@@ -29,6 +30,18 @@ def test_other_labels_take_the_columns_as_scikit_learn_orders_them(names):
     assert found.suggested_label == [names[0]] + [None] * 89
 
 
+def test_names_and_categories_order_the_columns_and_a_wrong_order_gets_a_warning():
+    names, chances = ["eel", "cat", "dog"], np.tile(np.eye(3), (20, 1))
+    labels = names * 20
+    for given in (
+        {"probabilities": pd.DataFrame(chances, columns=names), "labels": labels},
+        {"probabilities": chances, "labels": pd.Series(pd.Categorical(labels, names))},
+    ):
+        assert difficulty(**given).score.tolist() == [1] * 60
+    with pytest.warns(UserWarning, match="in 0 of 60 rows, and would in 60"):
+        difficulty(probabilities=chances, labels=labels)
+
+
 @pytest.mark.parametrize(
     ("given", "words"),
     [
@@ -37,7 +50,8 @@ def test_other_labels_take_the_columns_as_scikit_learn_orders_them(names):
         ({"probabilities": np.ones((3, 1))}, "two or more"),
         ({"probabilities": [0.1, 0.2, 0.7]}, "shape"),
         ({"probabilities": np.full((3, 3), np.nan)}, "not finite"),
-        ({"labels": [0, 3, 3]}, "from 0 to 2"),
+        ({"labels": [0, 3, 3]}, "3 columns"),
+        ({"labels": ["9", "10", "11"]}, "as text and as numbers"),
         ({"labels": None}, "one label for each"),
         ({"features": CHANCES}, "Give either"),
         ({"effort": "standard"}, "Only effort 'quick'"),

@@ -14,13 +14,15 @@ from sklearn.metrics import roc_auc_score
 from learnorder.core import files
 from learnorder.difficulty import subsets
 from learnorder.difficulty.discriminant import Discriminant
-from learnorder.difficulty.predictors import blend
+from learnorder.difficulty.predict import Files
+from learnorder.difficulty.predictors import blend, dynamics_blend
 from learnorder.difficulty.support import label_support
 from learnorder.errors import UserError
 from learnorder.own import warnings
 from learnorder.own.difficulty import features
 from learnorder.own.order_effect import split
 from learnorder.planning.execute import make
+from learnorder.planning.steps import encode
 
 
 def blobs(sizes, width=12, seed=0, apart=3):
@@ -44,6 +46,38 @@ def test_the_discriminant_equals_one_that_is_fitted_again_without_each_example()
             distance = mahalanobis(point, group.mean(0), inverse) ** 2
             expected[row, c] = distance * len(group) / (len(group) + 1)
     assert fitted.distances(np.arange(len(labels))) == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("group", [[1, 2], [0, 3, 10], [14, 15, 4], list(range(2, 13))])
+def test_the_discriminant_equals_one_that_is_fitted_again_without_the_group(group):
+    vectors, labels = blobs([9, 5, 2, 1], width=6)
+    labels[0] = -1
+    fitted, rest = Discriminant(vectors, labels, 4), ~np.isin(np.arange(17), group)
+    classes = {c: vectors[rest & (labels == c)].astype(float) for c in set(labels[rest]) - {-1}}
+    scatter = sum(np.cov(each.T, ddof=0) * len(each) for each in classes.values())
+    inverse, expected = np.linalg.inv(scatter + fitted.ridge * np.eye(6)), np.full((17, 4), np.inf)
+    for c, each in classes.items():
+        distances = [mahalanobis(point, each.mean(0), inverse) ** 2 for point in vectors]
+        expected[:, c] = np.array(distances) * len(each) / (len(each) + 1)
+    found = fitted.distances_without(np.array(group), np.array(group))
+    assert found == pytest.approx(expected[group], rel=1e-6)
+
+
+@pytest.mark.parametrize("size", [3, 60])
+def test_the_members_of_a_group_do_not_vouch_for_each_other(size):
+    rng, groups = np.random.default_rng(0), np.arange(30).repeat(size)
+    vectors = rng.normal(size=(30, 60))[groups] + 0.2 * rng.normal(size=(len(groups), 60))
+    assert label_support(vectors, groups % 2, CPU)["support"].mean() > 0.8
+    found = label_support(vectors, groups % 2, CPU, groups)
+    assert found["support"].mean() < 0.6
+    nearest = found["nearest"]
+    assert not ((groups[nearest] == groups[:, None]) & (nearest >= 0)).any()
+
+
+def test_a_class_within_one_group_has_no_support_and_no_suggestion():
+    vectors, labels = blobs([20, 20, 5])
+    found = label_support(vectors, labels, CPU, np.arange(45).clip(max=40))
+    assert (found["support"][40:] == 0).all() and (found["suggested"] == -1).all()
 
 
 def test_moved_labels_score_low_and_get_their_true_class():
@@ -130,6 +164,20 @@ def test_awkward_classes_give_finite_scores(workdir, tiny_model, effort):
     assert ((found["score"] >= 0) & (found["score"] <= 1)).all()
     assert found["score"].argmin() == 100
     assert np.isfinite(found["stderr"]).tolist() == [effort == "full"] * 101
+
+
+@pytest.mark.parametrize(("kind", "predictor"), [("dynamics", dynamics_blend), ("held_out", blend)])
+def test_standard_is_what_the_studies_predictor_gives(workdir, tiny_model, kind, predictor):
+    _, work = scored(write_folder(workdir / "in"), tiny_model, {"difficulty": {"trainings": kind}})
+    step = work.own.difficulty["scores"]
+    given = encode(step.arguments)
+    evidence = Files(
+        data=work.own.difficulty["data"].path,
+        support=given["support"],
+        dynamics=given.get("dynamics"),
+        margins=sum(given["runs"], []),
+    ).gather()
+    assert np.array_equal(files.load(step.path, "score"), predictor.predict(evidence))
 
 
 def test_full_is_the_mean_held_out_accuracy_over_ratios(workdir, tiny_model):

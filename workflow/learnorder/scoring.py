@@ -15,6 +15,7 @@ from learnorder.core import files
 from learnorder.core.launch import cores, launch
 from learnorder.difficulty.lead import DOUBTED, lead
 from learnorder.errors import UserError
+from learnorder.own.difficulty.probabilities import check_order, classes_of
 from learnorder.own.ingest.entries import MAX_FILES, MAX_PIXELS, check_classes
 from learnorder.own.ingest.result_folder import check_outside
 from learnorder.settings import bundle
@@ -53,8 +54,8 @@ def difficulty(
 
     `images` is a folder or a CSV file, or else uint8 arrays of shape (H, W), (H, W, 3) or
     (H, W, 4), which need `labels`. `features` of shape (N, D) take their place at effort `quick`.
-    So do `probabilities` of shape (N, C), from a model that did not train on the image. Column
-    `c` is the class `c`; other labels take the columns in sorted order, as in scikit-learn.
+    So do `probabilities` of shape (N, C), from a model that did not train on the image. Labels
+    find their columns by name, category or number, or else in sorted order, as in scikit-learn.
     For images, the effort is `standard` unless it is given. `settings` holds keys of the
     configuration, such as `{"difficulty": {"model": NAME}}`. Features and trainings are kept for
     later calls in the folder `cache`, if it is given. Bad input raises `errors.UserError`.
@@ -66,7 +67,7 @@ def difficulty(
     if images is None and given.get("effort", "quick") != "quick":
         raise UserError("Only effort 'quick' works without images. The others train on them.")
     if probabilities is not None:
-        return _of_probabilities(_matrix(probabilities, "probabilities"), labels)
+        return _of_probabilities(probabilities, labels)
     if (folder := Path(model).expanduser()).is_dir():
         given = merge(given, {"difficulty": {"model": str(folder.resolve())}})
     with tempfile.TemporaryDirectory() as name:
@@ -164,7 +165,8 @@ def _of_files(source: Path, given: dict[str, Any], work: Path, scratch: Path) ->
     )
 
 
-def _of_probabilities(chances: np.ndarray, labels: ArrayLike | None) -> Scores:
+def _of_probabilities(probabilities: ArrayLike, labels: ArrayLike | None) -> Scores:
+    chances = _matrix(probabilities, "probabilities")
     count, width = chances.shape
     given = _listed(labels, count)
     if width < 2 or chances.min() < 0 or not np.allclose(chances.sum(1, float), 1, atol=0.02):
@@ -172,16 +174,10 @@ def _of_probabilities(chances: np.ndarray, labels: ArrayLike | None) -> Scores:
             "Each row of `probabilities` must hold two or more numbers from 0 to 1 that add up "
             "to 1. Logits need a softmax first."
         )
-    classes: list[Any] = list(range(width))
-    if not set(given) <= set(classes):
-        classes = np.unique(given).tolist()
-    if len(classes) != width:
-        raise UserError(
-            f"`probabilities` has {width:,} columns, and `labels` has {len(classes):,} classes. "
-            f"Give each label as the number of its column, from 0 to {width - 1}."
-        )
+    classes = classes_of(probabilities, labels, given, width)
     column = {label: number for number, label in enumerate(classes)}
-    score, rivals = lead(chances.astype(float), np.array([column[label] for label in given]))
+    check_order(chances, columns := np.array([column[label] for label in given]))
+    score, rivals = lead(chances.astype(float), columns)
     suggested = [classes[r] if s < DOUBTED else None for s, r in zip(score, rivals, strict=True)]
     return Scores(None, given, score, np.full(count, np.nan), suggested, np.empty((count, 0)), {})
 

@@ -78,11 +78,20 @@ rule train_own_held_out:
         "python -m learnorder.job training.jobs {params.call} --log {log:q}"
 
 
+# One short training on all images, which records how confident it is of each label.
+use rule train_own_held_out as train_own_dynamics with:
+    output:
+        receipt="results/jobs/own/dynamics/seed{seed}.json",
+    log:
+        "results/logs/train_own_dynamics/seed{seed}.log",
+
+
 # One score for each image, at the chosen effort.
 rule score_own_images:
     input:
         support=reads("support"),
         runs=reads("runs"),
+        dynamics=reads("dynamics"),
     output:
         scores="results/data/own_scores/{effort}-{digest}.npz",
     log:

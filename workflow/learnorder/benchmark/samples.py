@@ -15,14 +15,18 @@ from PIL import Image
 from learnorder.core import files
 from learnorder.core.streams import stream
 from learnorder.data.datasets import cifar10
+from learnorder.difficulty.support import label_support
+from learnorder.features import copies, groups
 from learnorder.own.difficulty.features import Describer
 from learnorder.own.ingest.cache import ImageCache
 from learnorder.own.ingest.decode import square
 from learnorder.reporting.tables import write_csv
 from learnorder.settings.machine import Machine
-from learnorder.training.engine import start_engine
+from learnorder.stats.intervals import mean_interval
+from learnorder.training.engine import Engine, start_engine
 
 MODEL, CPU = "facebook/dinov2-small", torch.device("cpu")
+MOVED_SHARE = 0.1
 FOLDER = files.RESULTS / "benchmark_own"
 SOURCES = {
     "cifar10": "as `data_dir`",
@@ -68,9 +72,17 @@ def photographs(folder: Path) -> Sample:
     return Sample([Image.open(path).convert("RGB") for path in paths], labels)
 
 
+def prepared(images: list[Image.Image], side: int) -> np.ndarray:
+    return np.stack([square(image, side) for image in images])
+
+
+def engine() -> Engine:
+    return start_engine(CPU, Machine(), "float32", True)
+
+
 @cache
 def _describer(size: int) -> Describer:
-    return Describer(MODEL, size, start_engine(CPU, Machine(), "float32", True))
+    return Describer(MODEL, size, engine())
 
 
 def described(images: list[Image.Image], size: int) -> tuple[np.ndarray, float]:
@@ -87,6 +99,27 @@ def described(images: list[Image.Image], size: int) -> tuple[np.ndarray, float]:
 
     known.add(known.missing(keys), compute)
     return known.gather(keys, "features"), known.gather(keys, "seconds").sum()
+
+
+def quick(
+    features: np.ndarray, labels: np.ndarray, pixels: np.ndarray, photographs: bool = False
+) -> np.ndarray:
+    """The scores of effort `quick`."""
+    found = copies.find(features, labels, CPU, pixels, photographs)
+    together = groups.join(len(labels), found["pairs"])
+    return label_support(features, labels, CPU, together, found["neighbours"])["support"]
+
+
+def moved(count: int, draw: int) -> np.ndarray:
+    """Which labels are made wrong."""
+    return stream(draw, "wrong-labels").permutation(count) < MOVED_SHARE * count
+
+
+def summary(aurocs: pd.Series, baseline: pd.Series) -> dict[str, float]:
+    """The mean over the draws, and the paired gain over `baseline`, with 95% intervals."""
+    names = ["auroc", "ci_low", "ci_high", "gain", "gain_low", "gain_high"]
+    values = *mean_interval(aurocs), *mean_interval(aurocs - baseline)
+    return {"draws": len(aurocs)} | dict(zip(names, values, strict=True))
 
 
 def report(name: str, rows: list[dict]) -> None:

@@ -3,8 +3,6 @@
 It needs `pip install cleanlab`, which nothing else does.
 """
 
-import argparse
-import gzip
 import tempfile
 from pathlib import Path
 
@@ -16,14 +14,17 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
 
+from learnorder.benchmark import samples
 from learnorder.core.calls import reported
-from learnorder.core.streams import stream
-from learnorder.data.datasets import cifar10
-from learnorder.reporting.tables import write_csv
-from learnorder.scoring import difficulty
+from learnorder.data.images import Images, save_images
+from learnorder.difficulty import held_out
+from learnorder.difficulty.predictors import blend
+from learnorder.planning.catalogue import Catalogue
+from learnorder.planning.shared import CLASSES, run_fields
+from learnorder.settings import bundle
+from learnorder.settings.spec import Run
+from learnorder.training.run import execute
 
-TABLE = Path("results", "wrong_labels.csv")
-MOVED_SHARE = 0.1
 SIMILAR = {
     # airplane-ship, automobile-truck, bird-frog, cat-dog and deer-horse swap.
     "cifar10": [8, 9, 6, 5, 7, 3, 2, 4, 0, 1],
@@ -31,19 +32,6 @@ SIMILAR = {
     # and an ankle boot a sneaker.
     "fashion": [6, 3, 4, 1, 2, 7, 0, 5, 0, 7],
 }
-
-
-def read_cifar10(folder: Path) -> tuple[np.ndarray, np.ndarray]:
-    found = cifar10.read("train", cifar10.locate(folder, "train"))
-    return found.pixels, found.labels
-
-
-def read_fashion(folder: Path) -> tuple[np.ndarray, np.ndarray]:
-    images, labels = (
-        np.frombuffer(gzip.decompress((folder / name).read_bytes()), np.uint8, offset=header)
-        for name, header in (("train-images-idx3-ubyte.gz", 16), ("train-labels-idx1-ubyte.gz", 8))
-    )
-    return images.reshape(-1, 28, 28), labels
 
 
 def peer_scores(features: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
@@ -65,36 +53,50 @@ def peer_scores(features: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarra
     }
 
 
-def compare(
-    name: str, images: np.ndarray, truth: np.ndarray, count: int, cache: str
-) -> dict[str, float]:
-    rows = stream(0, "wrong-label-rows").permutation(len(truth))[:count]
-    moved = stream(0, "wrong-labels").permutation(count) < MOVED_SHARE * count
-    labels = np.where(moved, np.array(SIMILAR[name])[truth[rows]], truth[rows])
-    quick = difficulty(images[rows], labels, effort="quick", cache=cache)
-    standard = difficulty(images[rows], labels, effort="standard", cache=cache)
-    found = {"quick": quick.score, "standard": standard.score} | peer_scores(quick.features, labels)
+def confidence(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """From the training of effort `standard`."""
+    settings = bundle.shipped(bundle.root())
+    fields = {
+        "seed": 0,
+        "objective": CLASSES,
+        **run_fields(Catalogue(settings), settings.difficulty),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        save_images(data := Path(folder, "images.npz"), Images(pixels, labels.astype(np.int64)))
+        run = Run.model_validate(fields | {"train": {"data": data}, "dynamics": True})
+        execute(run, output := Path(folder, "run.npz"), "benchmark", samples.engine())
+        return held_out.dynamics(output, "difficulty")["confidence"]
+
+
+def compare(name: str, sample: samples.Sample, draw: int) -> dict[str, float]:
+    features, pixels = samples.described(sample.images, 84)[0], samples.prepared(sample.images, 32)
+    moved = samples.moved(len(features), draw)
+    labels = np.where(moved, np.array(SIMILAR[name])[sample.labels], sample.labels)
+    quick = samples.quick(features, labels, pixels)
+    found = {"quick": quick, "standard": blend.joined(confidence(pixels, labels), quick)}
+    found |= peer_scores(features.astype(np.float32), labels)
     return {method: roc_auc_score(moved, -score) for method, score in found.items()}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(f"python -m {__spec__.name}", description=__doc__)
-    parser.add_argument("--cifar10", type=Path, required=True, help="as `data_dir`")
-    parser.add_argument("--fashion", type=Path, required=True, help="holds train-*-ubyte.gz")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[2000, 5000])
+    parser = samples.parser(__spec__.name, __doc__, "cifar10", "fashion")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[2000])
+    parser.add_argument("--draws", type=int, default=5)
     args = parser.parse_args()
     import cleanlab  # noqa: F401  # Its absence should show before the long work.
 
-    with reported(), tempfile.TemporaryDirectory() as cache:
-        data = {"cifar10": read_cifar10(args.cifar10), "fashion": read_fashion(args.fashion)}
-        rows = [
-            (name, count, method, auroc)
-            for name, (images, truth) in data.items()
-            for count in args.sizes
-            for method, auroc in compare(name, images, truth, count, cache).items()
-        ]
-        write_csv(TABLE, pd.DataFrame(rows, columns=["dataset", "images", "method", "auroc"]), 4)
-        print(TABLE.read_text(encoding="utf-8"), end="")
+    with reported():
+        rows = []
+        for name, count in ((name, count) for name in SIMILAR for count in args.sizes):
+            sample = samples.thumbnails(name, getattr(args, name), count)
+            draws = pd.DataFrame([compare(name, sample, draw) for draw in range(args.draws)])
+            best = draws.filter(like="cleanlab").mean().idxmax()
+            rows += [
+                {"dataset": name, "images": count, "method": method}
+                | samples.summary(draws[method], draws[best])
+                for method in draws
+            ]
+        samples.report("wrong_labels", rows)
 
 
 if __name__ == "__main__":

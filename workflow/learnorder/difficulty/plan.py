@@ -62,7 +62,14 @@ def grouping(catalogue: Catalogue, name: str, **arguments: Any) -> Step | None:
     return find_copies(catalogue, name, **arguments) if wanted else None
 
 
-def support(catalogue: Catalogue, name: str, targets: Step | None = None, **arguments: Any) -> Step:
+def support(
+    catalogue: Catalogue,
+    name: str,
+    targets: Step | None = None,
+    photographs: bool | None = None,
+    **arguments: Any,
+) -> Step:
     """How strongly the other examples support each label, given `data` and its `features`."""
-    arguments |= {"targets": targets, "copies": grouping(catalogue, name, **arguments)}
+    copies = grouping(catalogue, name, photographs=photographs, **arguments)
+    arguments |= {"targets": targets, "copies": copies}
     return catalogue.plan.step("difficulty.support", "data/own_judgements", name, **arguments)

@@ -1,5 +1,6 @@
 """The settings of the analyses of a user's own images."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -21,7 +22,8 @@ TrainingSize = Literal["auto"] | Annotated[int, Field(ge=8, le=256)]
 
 
 def folder_name(name: str) -> str:
-    if name in (".", "..") or not name.isprintable() or "/" in name or len(name.encode()) > 200:
+    too_long = len(name.encode(errors="replace")) > 200
+    if name in (".", "..") or re.search(r"[\x00-\x1f\x7f/]", name) or too_long:
         raise ValueError(f"{name!r} cannot name a folder: give one short line, without a slash")
     return name
 
@@ -41,6 +43,7 @@ class Difficulty(OwnTraining):
     model: Text
     image_size: Literal["auto"] | Annotated[int, Field(ge=16, le=1024)]
     training_size: TrainingSize
+    trainings: Literal["dynamics", "held_out"] = "dynamics"
     rounds: Count
     ratios: Several[Share]
     repeats: Annotated[int, Field(ge=2)]

@@ -1,4 +1,4 @@
-"""What `difficulty` gives at effort `standard`: short trainings, and the labels' support."""
+"""What `difficulty` gives at effort `standard` with `trainings: held_out`."""
 
 import numpy as np
 

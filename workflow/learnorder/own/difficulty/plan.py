@@ -5,17 +5,19 @@ from typing import Any
 from learnorder.difficulty import plan as shared
 from learnorder.difficulty.subsets import models_per_round
 from learnorder.own.ingest.plan import Input
-from learnorder.planning.models import feature_model
+from learnorder.planning.models import feature_model, is_dinov2
+from learnorder.planning.shared import CLASSES, run_fields
 from learnorder.planning.steps import Step
 
-MODEL_SIZES = 84, 224  # What `auto` stands for: with thumbnails, and with photographs.
+# What `auto` stands for: with thumbnails, and with photographs.
+MODEL_SIZES, DINOV2_SIZES = (84, 224), (84, 126)
 
 
-def _described(own: Input) -> dict[str, Step]:
-    """The prepared images and their features."""
+def _described(own: Input) -> dict[str, Any]:
+    """The prepared images, their features and their kind."""
     study = own.settings.difficulty
     images, model = own.images(study.training_size), feature_model(own.data, study.model)
-    size = own.size(study.image_size, MODEL_SIZES)
+    size = own.size(study.image_size, DINOV2_SIZES if is_dinov2(study.model) else MODEL_SIZES)
     precision = own.settings.arithmetic["precision"]
     features = own.plan.step(
         "own.difficulty.features",
@@ -28,7 +30,7 @@ def _described(own: Input) -> dict[str, Step]:
         cache=own.cache("own.features", "own.difficulty.features", model.content, size, precision),
         precision=precision,
     )
-    return {"data": images, "features": features}
+    return {"data": images, "features": features, "photographs": own.photographs or None}
 
 
 def grouping(own: Input) -> Step | None:
@@ -36,11 +38,20 @@ def grouping(own: Input) -> Step | None:
     return shared.grouping(own.data, "own", **_described(own))
 
 
+def _dynamics(own: Input, images: Step) -> Step:
+    """One training on all rows, which records how each of them fares."""
+    fields = {"seed": 0, "objective": CLASSES, **run_fields(own.data, own.settings.difficulty)}
+    run = own.plan.run("own", "dynamics", train={"data": images}, dynamics=True, **fields)
+    own.plan.train("own/dynamics/seed{seed}", [run], "dynamics", seed=0)
+    return run
+
+
 def plan(own: Input) -> dict[str, Any]:
     study, effort, described = own.settings.difficulty, own.settings.effort, _described(own)
     images, size = described["data"], described["features"].arguments["size"]
     supported = shared.support(own.data, "own", **described)
-    ratios = {"quick": [], "standard": [0.5], "full": study.ratios}[effort]
+    single = effort == "standard" and study.trainings == "dynamics"
+    ratios = {"quick": [], "standard": [] if single else [0.5], "full": study.ratios}[effort]
     rounds = study.repeats if effort == "full" else study.rounds
     runs, per_job = [], study.models_per_job if effort == "full" else 1
     for ratio in ratios:
@@ -59,8 +70,10 @@ def plan(own: Input) -> dict[str, Any]:
         effort=effort,
         support=supported,
         runs=runs,
+        dynamics=_dynamics(own, images) if single else None,
     )
     about = {"effort": effort, "model": study.model, "image_size": size}
     about |= {"network": study.network.name, "trainings": sum(map(len, runs))}
+    about["dynamics"] = single  # Its one training is not among those held-out `trainings`.
     inputs = {"listing": own.file, "copies": shared.find_copies(own.data, "own", **described)}
     return inputs | described | {"scores": scores, "about": about}

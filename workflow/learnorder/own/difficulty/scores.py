@@ -16,13 +16,16 @@ def main(
     support: Path,
     runs: list[list[Path]],
     output: Path,
+    dynamics: Path | None = None,
 ) -> None:
-    """`runs` has a list for each ratio."""
+    """`runs` has a list for each ratio. The run `dynamics`, on all rows, takes their place."""
     found = files.load_all(support)
     score = found["support"]
     stderr = np.full(len(score), np.nan)
     correct = [held_out.correct(same, len(score), "difficulty") for same in runs]
-    if effort == "standard":
+    if dynamics:
+        score = blend.joined(held_out.dynamics(dynamics, "difficulty")["confidence"], score)
+    elif effort == "standard":
         margins = held_out.matrix(runs[0], "margin", len(score), "difficulty")
         score = blend.joined(np.nanmean(margins, axis=0), score)
     elif effort == "full":

@@ -1,0 +1,37 @@
+"""What a smaller `image_size` saves on photographs, and what it costs in finding wrong labels."""
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from learnorder.benchmark import samples
+from learnorder.core.calls import reported
+from learnorder.core.streams import stream
+
+
+def main() -> None:
+    parser = samples.parser(__spec__.name, __doc__, "photos")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[224, 126], help="baseline first")
+    parser.add_argument("--draws", type=int, default=10)
+    args = parser.parse_args()
+    with reported():
+        images, truth = samples.photographs(args.photos)
+        pixels, classes = samples.prepared(images, 64), truth.max() + 1
+        aurocs, rows = pd.DataFrame(dtype=float), []
+        for size in args.sizes:
+            features, seconds = samples.described(images, size)
+            for draw in range(args.draws):
+                moved = samples.moved(len(truth), draw)
+                shifts = stream(draw, "other-class").integers(1, classes, len(truth))
+                labels = np.where(moved, (truth + shifts) % classes, truth)
+                score = samples.quick(features, labels, pixels, photographs=True)
+                aurocs.loc[draw, size] = roc_auc_score(moved, -score)
+            rows.append(
+                {"size": size, "images": len(truth), "images_per_cpu_second": len(truth) / seconds}
+                | samples.summary(aurocs[size], aurocs[args.sizes[0]])
+            )
+        samples.report("image_size", rows)
+
+
+if __name__ == "__main__":
+    main()
