@@ -162,7 +162,8 @@ predictors:
     dynamics-forgetting: { kind: dynamics, measure: forgetting }
     # The scores that `snakemake difficulty` gives at these efforts.
     difficulty-quick: { kind: support, space: dinov2 }
-    difficulty-standard: { kind: blend, space: dinov2 }
+    difficulty-standard: { kind: dynamics_blend, space: dinov2 }
+    difficulty-held-out: { kind: blend, space: dinov2 } # standard, with trainings: held_out
 
 curriculum:
   predictor: combined-weighted
@@ -203,7 +204,7 @@ group_near_copies: true # they stay on one side of a split, and do not vouch for
 
 difficulty:
   model: facebook/dinov2-small
-  image_size: auto # what the model sees: 84 for thumbnails, 224 for photographs
+  image_size: auto # what the model sees: 84 for thumbnails; 126 for photographs, or 224 if not DINOv2
   training_size: auto # what the held-out networks see: 32 or 64
   network: { name: small }
   recipe:
@@ -215,7 +216,8 @@ difficulty:
     schedule: linear
     warmup_epochs: 1
   augmentation: { pad: 2, flip: true }
-  rounds: 3 # standard: each round trains on one half of the images, then on the other
+  trainings: dynamics # standard: one training on all images, or held_out
+  rounds: 3 # held_out: each round trains on one half of the images, then on the other
   ratios: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9] # full: as under `estimator`
   repeats: 4
   models_per_job: 4

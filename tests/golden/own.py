@@ -8,7 +8,7 @@ from golden import check, made, stored
 from golden.difficulty import LABELS, held_out_runs, vectors
 from golden.training import MACHINE
 from learnorder.core import files
-from learnorder.own.ingest.listing import survey
+from learnorder.own.ingest.survey import survey
 
 
 def decoded(folder):

@@ -175,7 +175,7 @@ def test_standard_is_what_the_studies_predictor_gives(workdir, tiny_model, kind,
         data=work.own.difficulty["data"].path,
         support=given["support"],
         dynamics=given.get("dynamics"),
-        margins=sum(given["runs"], []),
+        margins=[run for same in given["runs"] for run in same],
     ).gather()
     assert np.array_equal(files.load(step.path, "score"), predictor.predict(evidence))
 

@@ -22,7 +22,8 @@ def classes_of(probabilities: Any, labels: Any, given: list[Any], width: int) ->
     classes = np.unique(given).tolist()
     if len(classes) != width:
         raise UserError(
-            f"`probabilities` has {width:,} columns, and `labels` {len(classes):,} classes. {ADVICE}"
+            f"`probabilities` has {width:,} columns, and `labels` has {len(classes):,} classes. "
+            + ADVICE
         )
     if all(map(str.isdecimal, by_text)) and classes != sorted(classes, key=int):
         raise UserError(f"The labels sort differently as text and as numbers. {ADVICE}")

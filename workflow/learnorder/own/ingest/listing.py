@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from PIL import Image
 
@@ -55,9 +54,3 @@ class Listing:
 def read_listing(path: Path) -> Listing:
     stored = files.read_json(path)
     return Listing(Path(stored["root"]), [Entry(*cells) for cells in stored["entries"]])
-
-
-def survey(*arguments: Any) -> Listing:
-    from learnorder.own.ingest.survey import survey
-
-    return survey(*arguments)
