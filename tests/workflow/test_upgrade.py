@@ -31,7 +31,7 @@ make(work, last)
 last["run"].path.rename("unbroken.npz")
 """
 # The settings that docs/reruns.md gives for the defaults that have changed since.
-AS_RELEASED = {"group_near_copies": False}
+AS_RELEASED = {"group_near_copies": False, "difficulty": {"trainings": "held_out"}}
 
 
 @pytest.mark.slow
