@@ -73,7 +73,8 @@ def near_copies(folder):
 )
 def dynamics(folder):
     rng = np.random.RandomState(0)
-    run = stored(folder, "run", {"diverged": False}, **{"dynamics/confidence": rng.rand(96)})
+    recorded = dict.fromkeys(["dynamics/confidence", "dynamics/correctness"], rng.rand(96))
+    run = stored(folder, "run", {"diverged": False}, **recorded)
     given = {"dynamics": run, "support": stored(folder, "support", support=rng.beta(0.6, 0.2, 96))}
     task = given | {"data": stored(folder, "data", labels=LABELS)}
     own = made(folder, "own.difficulty.scores", effort="standard", runs=[], **given)

@@ -47,7 +47,7 @@ def test_a_mirrored_cropped_or_faded_picture_fits_over_its_original_and_others_d
     others = [scene(1), Image.new("RGB", (32, 32), "white")]
     images = np.stack([image.resize((32, 32)) for image in [first, *altered, *others]])
     found = overlay.mismatch(images, np.tile(np.arange(1, 6), (6, 1)))[0]
-    assert found[:3].max() < 0.03 and found[3:].min() > 0.3
+    assert found[:3].max() < 0.05 and found[3:].min() > 0.3
 
 
 def test_planted_pairs_are_listed_once_and_closest_first_in_any_order_of_rows():

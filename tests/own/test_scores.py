@@ -119,7 +119,7 @@ def test_a_class_of_one_image_draws_no_other_image(seed):
 )
 def test_trainings_that_cannot_be_trusted_get_a_warning(workdir, size, accuracy, words):
     joined = prepared(write_folder(workdir / "in", {"a": size, "b": size, "lone": 1}))[0]
-    lone, *others = warnings.of_difficulty(joined, accuracy)
+    lone, *others = warnings.of_difficulty(joined, joined.groups, accuracy)
     assert lone.endswith("can support: 'lone'.")
     assert [words in note for note in others] == [True] * bool(words)
 

@@ -180,7 +180,7 @@ def test_python_gives_the_same_scores_for_a_folder_images_and_features(analysed,
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({}, "either `images` or `features`"),
+        ({}, "either `images`, `features` or"),
         ({"features": np.eye(4), "labels": [0, 1]}, "one label for each of 4"),
         ({"features": np.eye(4), "labels": [1] * 4}, "one label, '1'"),
         ({"features": np.eye(4), "labels": [0, 1, 0, None]}, "None or NaN"),

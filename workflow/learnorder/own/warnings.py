@@ -48,7 +48,7 @@ def of_labels(joined: Joined) -> list[str]:
 
 
 def of_difficulty(joined: Joined, groups: np.ndarray, accuracy: float | None) -> list[str]:
-    """`accuracy` is that of the held-out trainings, if there are any."""
+    """`accuracy` is that of the trainings, if there are any."""
     sizes = np.bincount(np.unique(np.c_[joined.labels, joined.groups], axis=0)[:, 0])
     apart = np.bincount(np.unique(np.c_[joined.labels, groups], axis=0)[:, 0])
     notes = of_labels(joined) + _naming(

@@ -24,7 +24,8 @@ def main(
     stderr = np.full(len(score), np.nan)
     correct = [held_out.correct(same, len(score), "difficulty") for same in runs]
     if dynamics:
-        score = blend.joined(held_out.dynamics(dynamics, "difficulty")["confidence"], score)
+        recorded = held_out.dynamics(dynamics, "difficulty")
+        score, correct = blend.joined(recorded["confidence"], score), [recorded["correctness"]]
     elif effort == "standard":
         margins = held_out.matrix(runs[0], "margin", len(score), "difficulty")
         score = blend.joined(np.nanmean(margins, axis=0), score)
