@@ -31,7 +31,7 @@ def main() -> None:
         split, scores = data.split(DATASET), cscore.scores(data, DATASET)
         make(data, [split, scores, steps])
         rows = files.load(split.path, "train")
-        true = files.load(scores.path, "scores")[rows]
+        true = files.load(scores.path, "targets")[rows]
         found = {name: files.load(step.path, "score")[rows] for name, step in steps.items()}
         resampled = {name: bootstrap_spearman(found[name], true, RESAMPLES) for name in found}
         table = []
