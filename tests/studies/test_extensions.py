@@ -91,7 +91,7 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
         ["class-mean", "digits6to9"]
     ]
     assert set(predictors.query("trains")["predictor"]) == {
-        *("held-out", "difficulty-standard"),
+        *("held-out", "difficulty-standard", "difficulty-held-out"),
         *(f"dynamics-{m}" for m in ("confidence", "variability", "aum", "el2n", "forgetting")),
         *(f"combined-{k}" for k in ("average", "weighted", "trees")),
     }

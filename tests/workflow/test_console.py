@@ -259,10 +259,10 @@ def test_a_failed_rerun_marks_the_table_and_the_next_ends_with_it(checkout):
     assert "table1.csv" in mark.read_text().split()
     run.write_bytes(whole)
     value = f"{checkout.csv('demo/cscore/table1.csv')['src'][0]:.3f}"
-    for said in ("Done in", "Nothing to be done"):
-        output = snakemake()
+    for said, options in (("Done in", ["--forcerun", "measure_cscore"]), ("Nothing to be", [])):
+        output = snakemake(*options)
         assert said in output
         assert re.search(rf"bpr +{value}", output)
-        assert output.endswith(f"  {table}\n")
+        assert re.search(r"results/demo/cscore/\n.* table1.{csv,md,tex}\n$", output)
         assert len(output.splitlines()) < 25
         assert not mark.exists()

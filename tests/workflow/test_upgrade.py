@@ -24,7 +24,8 @@ from learnorder.training.checkpoint import Checkpoint
 work = Experiments(bundle.settings(bundle.root(), read_yaml(Path("test.yaml"))))
 last, *others = work.all["cscore"].runs
 own = work.own.difficulty["scores"], work.own.order_effect["runs"][:3]
-make(work, [others, work.all["ordering"].runs, work.predictors.arguments["predictions"], own])
+predictors = [work.predictors.arguments[key] for key in ("predictions", "truth")]
+make(work, [others, work.all["ordering"].runs, predictors, own])
 Checkpoint.remove = lambda self: None
 Checkpoint.tick = lambda self, state: state()["learner"]["step"] == 7 and self.save(state())
 make(work, last)

@@ -31,6 +31,7 @@ class EpochSampler(Sampler[int]):
             raise UserError(f"`rank` must be below `world_size`, not {rank} of {world_size}.")
         self._ranks_given = rank is not None
         self._requested: int | None = None  # An epoch that was set, and has not yet begun.
+        self._loaded = False
         self._enter(0, self._order_of(0))
 
     def _order_of(self, epoch: int) -> np.ndarray:
@@ -63,6 +64,8 @@ class EpochSampler(Sampler[int]):
             start = 0
         if start == 0:
             self._warn()
+        # StatefulDataLoader's workers may fetch a pass after loading, only to throw it away.
+        counts, self._loaded = not self._loaded, False
         self._resume, self._requested = 0, None
         order, ranks = self.order, self.world_size
         rounds = range(start, len(order), ranks)
@@ -70,7 +73,7 @@ class EpochSampler(Sampler[int]):
         for position, row in zip(rounds, rows.tolist(), strict=True):
             if order is self.order:
                 self._position = min(position + ranks, len(order))
-                self._mostly_dealt |= 2 * self._position > len(order)
+                self._mostly_dealt |= counts and 2 * self._position > len(order)
             yield row
 
     def _warn(self) -> None:
@@ -104,6 +107,7 @@ class EpochSampler(Sampler[int]):
         order = self._order_of(state["epoch"])
         if checksum(order) != state["sha256"]:
             raise UserError("The state is of another order. Give the sampler the same arguments.")
+        self._loaded = True
         if self._requested != state["epoch"] + 1:
             self._enter(state["epoch"], order)
             self._position = self._resume = state["position"]
