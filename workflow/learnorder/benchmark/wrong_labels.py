@@ -56,11 +56,8 @@ def peer_scores(features: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarra
 def confidence(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """From the training of effort `standard`."""
     settings = bundle.shipped(bundle.root())
-    fields = {
-        "seed": 0,
-        "objective": CLASSES,
-        **run_fields(Catalogue(settings), settings.difficulty),
-    }
+    given = run_fields(Catalogue(settings), settings.difficulty) | {"seed": 0, "objective": CLASSES}
+    fields = {key: value for key, value in given.items() if value is not None}
     with tempfile.TemporaryDirectory() as folder:
         save_images(data := Path(folder, "images.npz"), Images(pixels, labels.astype(np.int64)))
         run = Run.model_validate(fields | {"train": {"data": data}, "dynamics": True})

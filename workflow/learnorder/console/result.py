@@ -98,7 +98,8 @@ def _shown(table: Path) -> list[str]:
         for line in lines
         if line.startswith("|")
     )
-    return caption + aligned([head, *body])
+    columns = [column for column in zip(head, *body, strict=True) if column[0] != "evidence"]
+    return caption + aligned([list(row) for row in zip(*columns, strict=True)])
 
 
 def _places(paths: list[Path]) -> list[str]:
