@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import spdl.io
 import torch
@@ -40,7 +41,8 @@ def steps(case: Case, folder: Path, device: torch.device) -> Iterator[int]:
     hardware.keep_freed_memory()
     torch.set_num_threads(1)  # The cores are the decoders'.
     normalise = Normaliser(side, device)
-    stages = PipelineBuilder().add_source(count()).pipe(load, concurrency=cores).add_sink(2)
+    stages: Any = PipelineBuilder()
+    stages.add_source(count()).pipe(load, concurrency=cores).add_sink(2)
     pipeline = stages.build(num_threads=cores, max_failures=0)
     with pipeline.auto_stop():
         for pixels in pipeline:

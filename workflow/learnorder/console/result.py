@@ -20,7 +20,7 @@ def closing(asked: Iterable[Path], folder: Path) -> str:
     """`asked` are the files behind the targets, and `folder` is that of the active settings."""
     paths = sorted({path for path in asked if path.exists()})
     tables = [t for path in paths for t in _tables(path, folder)]
-    blocks, room = [], TABLE_LINES
+    blocks, room = list[list[str]](), TABLE_LINES
     compared = [table for table in tables if table.stem == "comparison"]  # It holds both sides.
     for table in sorted(dict.fromkeys(compared or tables), key=lambda path: path.stem != "claims"):
         lines = _shown(table)

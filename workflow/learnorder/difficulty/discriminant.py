@@ -63,7 +63,7 @@ class Discriminant:
         # The scatter loses `lost.T @ lost`. By Woodbury's identity, that adds a few coordinates.
         lost = np.concatenate([residuals, sums / np.sqrt(rest)])
         if len(lost) > lost.shape[1]:
-            lost = np.linalg.qr(lost, mode="r")
+            lost = np.linalg.qr(lost, mode="r")  # type: ignore[assignment]
         shares, axes = np.linalg.eigh(lost @ lost.T)
         added = lost.T @ (axes / np.sqrt((1 - shares).clip(1e-12)))
         points = self.vectors[rows] @ self.whiten

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,7 +13,7 @@ from learnorder.training.photo_crops import Crops, squared
 
 
 @cache
-def nvjpeg() -> Callable[..., list[Tensor]]:
+def nvjpeg() -> Callable[..., Any]:
     """The decoder moved from torchvision to TorchCodec in torchvision 0.29."""
     if [int(number) for number in version("torchvision").split(".")[:2]] < [0, 29]:
         import torchvision.io

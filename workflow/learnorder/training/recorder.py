@@ -157,7 +157,7 @@ class Recorder:
         ]
         if batches:
             places, position, rows, values = map(np.concatenate, zip(*batches, strict=True))
-            order = _one_process_order(rows, *places.T, position)
+            order = _one_process_order(rows, places[:, 0], places[:, 1], position)
             self._pending = [(torch.from_numpy(rows[order]), torch.from_numpy(values[order]))]
 
     def _refuse_out_of_range(self) -> None:

@@ -63,7 +63,7 @@ def _start_server(
     ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     command = [sys.executable, "-P", "-m", "learnorder.core.warm.server"]
     with theirs:
-        return ours, subprocess.Popen(command, stdin=theirs, env=environment, cwd=folder)
+        return ours, subprocess.Popen(command, stdin=theirs.fileno(), env=environment, cwd=folder)
 
 
 def start() -> None:

@@ -18,7 +18,7 @@ STUDY = Study(
 )
 
 
-def _evidence(data: Catalogue, name: str, dataset: str, rows: dict[str, Step]) -> dict[str, Any]:
+def _evidence(data: Catalogue, name: str, dataset: str, rows: dict[str, Any]) -> dict[str, Any]:
     settings = data.settings.predictors
     method = settings.methods[name]
     assert method

@@ -43,7 +43,7 @@ class Repeatable(nn.Module):
         if cuda:
             torch.cuda.manual_seed(number)
 
-    def to(self, *target: Any, memory_format: Any = None, **more: Any) -> Self:  # type: ignore[override]
+    def to(self, *target: Any, memory_format: Any = None, **more: Any) -> Self:
         """Channels stay first: the common `x.view(len(x), -1)` fails otherwise."""
         return super().to(*target, **more)
 
