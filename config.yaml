@@ -4,7 +4,7 @@
 scale: demo # demo, cpu, gpu or paper
 tag: null # names a variation, whose results go to results/<scale>/tags/<tag>/
 data_dir: null # copies of CIFAR and the C-scores; what it lacks is downloaded
-imagenet_dir: null # train/<class>/*.JPEG and val/<class>/*.JPEG
+imagenet_dir: null # class folders, the official download or Kaggle's: see docs/data.md
 
 device: auto # auto, cpu or cuda
 precision: auto # float32 is the papers' arithmetic

@@ -11,14 +11,27 @@ import sys
 import golden
 import torch
 
+from learnorder.core import plugins
 from learnorder.planning import lock
 from learnorder.planning.logic import logic
 
 
+def plug_ins():
+    return {
+        f"{package}.{name}"
+        for folder, package in plugins.PACKAGES.items()
+        for name in plugins.names(folder)
+        if folder != "datasets" or plugins.declared(folder, name, "read")
+    }
+
+
+def checked():
+    return {stage for stages, _ in golden.checks().values() for stage in stages}
+
+
 def unlocked():
     """The stages whose logic is not that of their latest version."""
-    checked = {stage for stages, _ in golden.checks().values() for stage in stages}
-    return {stage for stage in checked if lock.version(stage) != len(lock.stages().get(stage, []))}
+    return {s for s in checked() if lock.version(s) != len(lock.stages().get(s, []))}
 
 
 def write(path, entries, head="{", tail="}"):
@@ -28,6 +41,8 @@ def write(path, entries, head="{", tail="}"):
 
 
 def relock(reasons):
+    if new := plug_ins() - checked():
+        sys.exit(f"Error: {min(new)} has no golden check. Add one in tests/golden/.")
     changed, recorded, faults = unlocked(), golden.recorded(), {}
     if idle := set(reasons) - changed:
         sys.exit(f"Error: {min(idle)} is not among the changed stages: {sorted(changed)}")

@@ -11,7 +11,6 @@ import relock
 from helpers import ROOT, Checkout, job_counts, plan, run_command
 from pictures import write_folder
 
-from learnorder.core import plugins
 from learnorder.planning import lock, logic
 
 
@@ -25,14 +24,8 @@ def test_every_stage_has_a_golden_check(workdir, imagenet):
         plan(scale="paper", imagenet_dir=imagenet),
     )
     used = {stage for work in works for step in work.plan.steps.values() for stage in step.stages}
-    used |= {
-        f"{package}.{name}"
-        for folder, package in plugins.PACKAGES.items()
-        for name in plugins.names(folder)
-        if folder != "datasets" or plugins.declared(folder, name, "read")
-    }
-    checked = {stage for stages, _ in golden.checks().values() for stage in stages}
-    assert used <= checked == set(lock.stages())
+    used |= relock.plug_ins()
+    assert used <= relock.checked() == set(lock.stages())
 
 
 @pytest.mark.slow
@@ -72,7 +65,7 @@ def library(tmp_path, monkeypatch):
 def test_the_digest_sees_the_job_the_defaults_and_the_package(library, file, old, new):
     before = lock.code("training.jobs"), lock.code("orders.kinds.random")
     library(file, old, new)
-    assert lock.changes(["training.jobs"]) == ["training.jobs has been edited"]
+    assert lock.changes(["training.jobs"])[0].startswith("training.jobs has been edited")
     assert lock.code("training.jobs") != before[0]
     assert lock.code("orders.kinds.random") == before[1]
 

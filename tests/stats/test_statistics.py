@@ -213,3 +213,8 @@ def test_a_paired_gains_interval_covers_the_truth(fold, seed):
         np.median([gain.high - gain.low for gain in gains])
         < 6 * (fold / 10 + seed / 5 + 0.02) ** 0.5
     )
+
+
+def test_a_mean_keeps_its_interval_when_the_seeds_tie():
+    found = variance.grand_mean(np.array([[10.0, 20, 30], [30, 20, 10]]))
+    assert found == pytest.approx((20, *stats.t.interval(0.95, 2, 20, np.sqrt(200 / 6))))

@@ -16,6 +16,7 @@ from learnorder.console.check import survey, timing
 from learnorder.console.check.records import Group, Speed, Survey, Task, Timings
 from learnorder.console.check.report import Site, report
 from learnorder.console.check.scope import scope
+from learnorder.errors import UserError
 from learnorder.planning.execute import make
 from learnorder.settings import bundle
 from learnorder.settings.machine import Machine
@@ -97,9 +98,12 @@ def test_photographs_are_timed_on_a_sample_and_compared_once_packed(workdir, ima
 
 def test_a_model_that_does_not_load_is_a_problem_with_a_remedy(workdir, imagenet):
     (workdir / "model").mkdir()
+    with pytest.raises(UserError, match=r"no config\.json"):
+        plan(images=imagenet / "val", difficulty={"model": "model"})
+    (workdir / "model/config.json").write_text("{}")
     found = surveyed(plan(images=imagenet / "val", difficulty={"model": "model"}), "difficulty")
     (problem,) = found.problems
-    assert "Give a name on Hugging Face" in problem
+    assert "'model'" in problem
     assert found.groups["features"].jobs[0][0].predicted == 12
 
 

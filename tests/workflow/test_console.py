@@ -106,6 +106,12 @@ def test_a_slip_ends_with_the_right_command(targets, typed, right):
     assert len(lines) <= 3
 
 
+def test_the_right_command_keeps_the_options():
+    words = shlex.split("scale=cpu -n --workflow-profile slurm --config tag=a")
+    with pytest.raises(UserError, match=r"-n --workflow-profile slurm --config tag=a scale=cpu$"):
+        slips.refuse(words[:1], words[-1:], bundle.shipped(ROOT), [], bool, words)
+
+
 def test_the_help_fits_a_screen():
     lines = cli.HELP.splitlines()
     assert len(lines) <= 24

@@ -69,10 +69,13 @@ def test_a_tag_shares_runs_and_leaves_the_plain_files_alone(checkout):
     assert "scale's settings" not in (folder / "ordering/table1.md").read_text()
 
     checkout.snakemake("compare", *tagged)
+    measured = checkout.path / "results/demo/cscore/metrics.csv"
+    assert plain()[measured] == before[measured]
     assert len(checkout.runs()) == len(runs) + 1
     found = checkout.csv("demo/tags/log/comparison.csv")
     assert ",".join(found) == "study,dataset,setting,metric,plain,tagged,difference,ci_low,ci_high"
     assert set(found.query("difference.abs() > 0")["setting"]) == {"bpr"}
+    assert "| regression |" not in (folder / "comparison.md").read_text()
     row = found.query("setting == 'bpr' and metric == 'spearman'").iloc[0]
     tables = (checkout.csv(f"{root}/cscore/table1.csv") for root in ("demo", "demo/tags/log"))
     assert [row["plain"], row["tagged"]] == [table["src"][0] for table in tables]

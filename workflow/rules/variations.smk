@@ -10,13 +10,13 @@ for study, experiment in (PLAIN or {}).items():
             name:
                 name
             input:
-                needs(work.arguments),
+                [ancient(path) for path in needs(work.arguments)],
             output:
                 **{key: str(folder / file) for key, file in work.outputs.items()},
             log:
                 f"results/logs/{name}/{SETTINGS.scale}.log",
             params:
-                program=work.module,
+                program=lambda wildcards, output, module=work.module: module,
                 version=version(work.module, work.arguments),
                 call=call(work.arguments),
             shell:

@@ -63,7 +63,8 @@ def counts(path: Path) -> list[str]:
             f"{doubted:,} with another label suggested."
         ]
     if path.stem == "duplicates":
-        return [f"Sets of exact copies: {distinct('set'):,}, with {len(rows):,} images."]
+        members = f", with {len(rows):,} images" if rows else ""
+        return [f"Sets of exact copies: {distinct('set'):,}{members}."]
     if path.stem == "near_duplicates":
         leaks, mixed = (sum(r[c] == "false" for r in rows) for c in ("same_split", "same_label"))
         return [

@@ -5,18 +5,19 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from learnorder.console.words import PROGRAM, SETTING, nested
+from learnorder.console.words import CONFIG, PROGRAM, SETTING, nested
 from learnorder.errors import UserError
 from learnorder.settings.model import Scale, Settings
 from learnorder.studies import reference
 
 
-def command(targets: Sequence[str], settings: Sequence[str]) -> str:
+def _command(options: Sequence[str], targets: Sequence[str], settings: Sequence[str]) -> str:
     config = ["--config", *map(nested, settings)] if settings else []
-    return "  " + shlex.join([os.getenv(PROGRAM, "snakemake"), *targets, *config])
+    return "  " + shlex.join([os.getenv(PROGRAM, "snakemake"), *targets, *options, *config])
 
 
 def refuse(
@@ -25,8 +26,13 @@ def refuse(
     settings: Settings,
     names: Collection[str],
     can_make: Callable[[str], bool],
+    words: Sequence[str] = (),
 ) -> None:
-    """`typed` are the words after --config, and `names` the targets that a user may mean."""
+    """`typed` are those of all `words` that follow --config, and `names` the likely targets."""
+    words = words[2:] if os.getenv(PROGRAM) else words  # `learnorder` begins with its Snakefile.
+    # A command without them could train what was to be a dry run, or on a cluster's login node.
+    options = [word for word in words if word not in (*targets, *typed, *CONFIG)]
+    command = partial(_command, options)
     if stray := [word for word in targets if SETTING.fullmatch(word)]:
         right = command([word for word in targets if word not in stray], [*typed, *stray])
         raise UserError(f"{stray[0]} is a setting, so it goes after --config:\n{right}")
@@ -43,7 +49,7 @@ def refuse(
                 right = command(targets, [*(w for w in typed if not w.startswith(keys)), *needed])
                 raise UserError(f"{target} needs --config {' '.join(needed)}:\n{right}")
         if not can_make(target):
-            raise UserError(_unknown(target, targets, typed, settings, names))
+            raise UserError(_unknown(target, targets, typed, settings, names, command))
 
 
 def _unknown(
@@ -52,6 +58,7 @@ def _unknown(
     typed: Sequence[str],
     settings: Settings,
     names: Collection[str],
+    command: Callable[[Sequence[str], Sequence[str]], str],
 ) -> str:
     files = [
         "results/table1.csv",

@@ -1,5 +1,9 @@
 """What is known of pretrained models without loading one."""
 
+from pathlib import Path
+
+from learnorder.errors import UserError
+
 # The default models' commits on the hub. Each name stands for that commit, whatever comes later.
 # Both expect ImageNet's normalisation.
 PINNED = {
@@ -9,3 +13,18 @@ PINNED = {
 PREPROCESSOR = "preprocessor_config.json"
 # The `pooler_output` of these goes through a layer that their own classifiers leave out.
 UNUSED_POOLER = "vit", "deit"
+WEIGHTS = ".pt", ".pth", ".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".npz"
+
+
+def check_place(model: str) -> None:
+    path = Path(model).expanduser()
+    if path.is_dir() and (path / "config.json").is_file():
+        return
+    if path.exists() or path.suffix in WEIGHTS or model.startswith(("/", ".", "~")):
+        fault = "is a single file" if path.is_file() else "has no config.json"
+        raise UserError(
+            f"The model '{model}' {fault if path.exists() else 'does not exist'}. Give a name on "
+            "Hugging Face, or a folder that `save_pretrained` of transformers or `save_for_hf` of "
+            "timm wrote. For any other network, compute the features yourself, and call "
+            "`learnorder.scoring.difficulty(features=..., labels=...)`."
+        )

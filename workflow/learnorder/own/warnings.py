@@ -87,8 +87,8 @@ def of_orders(joined: Joined, parts: files.Arrays, runs: pd.DataFrame, steps: in
             "its epochs, to come closer to a real training."
         )
     notes += _naming(
-        f"The splits leak. These {len(parts['copies']):,} held-out images have a copy, or an "
-        "image of their group, among the training images, and are left out",
+        "The splits leak. Held-out images with a near copy, or an image of their group, among the "
+        f"training images are left out ({len(parts['copies']):,})",
         (joined.entry(row).path for row in parts["copies"]),
     )
     for absent, text in (

@@ -172,7 +172,9 @@ class Catalogue:
         """The cscore paper's split, or a fixed sample of `train_rows` rows."""
         split = self.settings.cscore.split
         if train_rows and train_rows > (count := self.rows(dataset)):
-            raise UserError(f"rows is {train_rows:,}, but {dataset} has only {count:,} images.")
+            raise UserError(
+                f"ordering.rows is {train_rows:,}, but {dataset} has only {count:,} images."
+            )
         return self.plan.step(
             "data.split",
             "data/splits",

@@ -44,7 +44,7 @@ def changes(names: Iterable[str]) -> list[str]:
     reasons = []
     for stage in sorted(set(names)):
         if not (number := version(stage)):
-            reasons.append(f"{stage} has been edited")
+            reasons.append(f"{stage} has been edited. If harmlessly, run `python tests/relock.py`.")
         elif number > 1:
             reason = stages()[stage][number - 1]["reason"]
             reasons.append(f"{stage} is at version {number}: {reason}")

@@ -79,14 +79,16 @@ def mean_gain(runs: pd.DataFrame, others: pd.DataFrame, metric: str, tests: int 
 def paired_gain(runs: pd.DataFrame, others: pd.DataFrame, metric: str) -> Interval:
     """The same for two arms in the very same orders, where a fold's luck is common to both."""
     first, second = (arm.set_index(["seed", "fold"])[metric] for arm in (runs, others))
-    table = table_of((first - second).reset_index(), metric)
+    return grand_mean(table_of((first - second).reset_index(), metric))
+
+
+def grand_mean(table: np.ndarray) -> Interval:
     if min(table.shape) < 2:
         return mean_interval(table.mean(1) if table.size else [])
     fold, seed, rest = mean_squares(table)
     # The variance of a mean over random seeds and folds, with Satterthwaite's degrees of freedom.
-    squares = (
-        [seed, fold, (-rest[0], rest[1])] if min(fold[0], seed[0]) > rest[0] else [max(seed, fold)]
-    )
+    both = min(fold[0], seed[0]) > rest[0]
+    squares = [seed, fold, (-rest[0], rest[1])] if both else [max(seed, fold, rest)]
     total = sum(square for square, _ in squares)
     freedom = total**2 / sum(s**2 / n for s, n in squares) if total else 1
     return around(table.mean(), np.sqrt(total / table.size), freedom)

@@ -47,8 +47,8 @@ def older_runs(plan: Plan, among: Iterable[Step] | None = None) -> list[str]:
     runs = [run for run in runs if not run.path.exists() and any(run.path.parent.glob("*.npz"))]
     stages = {stage for run in runs for step in ancestry(run) for stage in step.stages}
     head = (
-        f"{len(runs)} runs exist only as older code made them, and will be trained again when "
-        "needed. To keep them, add keep_old_runs=true to --config."
+        f"Older code made {counted(len(runs), 'run')}, which will be trained again when needed. "
+        "To keep them, add keep_old_runs=true to --config."
     )
     return [head, *(f"  {change}" for change in lock.changes(stages))] if runs else []
 

@@ -7,10 +7,8 @@ from pathlib import Path
 
 from torch import nn
 
-from learnorder.data.models import PINNED, PREPROCESSOR
+from learnorder.data.models import PINNED, PREPROCESSOR, check_place
 from learnorder.errors import UserError
-
-WEIGHTS = ".pt", ".pth", ".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".npz"
 
 
 def _repository(model: str) -> str:
@@ -57,24 +55,10 @@ def preprocessor_file(model: str) -> Path | None:
         return None
 
 
-def _check_place(model: str) -> None:
-    path = Path(model).expanduser()
-    if path.is_dir() and (path / "config.json").is_file():
-        return
-    if path.exists() or path.suffix in WEIGHTS or model.startswith(("/", ".", "~")):
-        fault = "is a single file" if path.is_file() else "has no config.json"
-        raise UserError(
-            f"The model '{model}' {fault if path.exists() else 'does not exist'}. Give a name on "
-            "Hugging Face, or a folder that `save_pretrained` of transformers or `save_for_hf` of "
-            "timm wrote. For any other network, compute the features yourself, and call "
-            "`learnorder.scoring.difficulty(features=..., labels=...)`."
-        )
-
-
 @contextmanager
 def loading(model: str) -> Iterator[None]:
     """Turn a failure into a message that says what to do."""
-    _check_place(model)
+    check_place(model)
     try:
         yield
     except Exception as error:  # The three libraries and their HTTP clients share no error class.

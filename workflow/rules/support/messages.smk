@@ -95,8 +95,9 @@ def refuse_slips():
 
     names = [rule.name for rule in workflow.rules if not rule.output]
     targets = sorted(map(str, workflow.dag_settings.targets))
+    typed = workflow.config_settings.config_args or []
     with user_faults():
-        slips.refuse(targets, workflow.config_settings.config_args or [], SETTINGS, names, can_make)
+        slips.refuse(targets, typed, SETTINGS, names, can_make, sys.argv[1:])
 
 
 @contextmanager

@@ -87,13 +87,18 @@ def trust_the_store():
     def is_kept(job):
         return planned(job.wildcards) or job.rule.name.startswith("download")
 
-    def answering(answer, check):
-        return lambda job, *more: answer if is_kept(job) else check(job, *more)
+    def is_a_twins(job):
+        """`compare` measures the plain side by rules of its own. Their `version` is the same."""
+        names = {job.rule.name, *(records.rule(file) or "" for file in job.output)}
+        return len({name.startswith("plain_") for name in names}) > 1
 
-    records.has_metadata = answering(True, records.has_metadata)
+    def answering(answer, check, *tests):
+        return lambda job, *more: answer if any(test(job) for test in tests) else check(job, *more)
+
+    records.has_metadata = answering(True, records.has_metadata, is_kept)
     for change in ("params", "input", "code", "software_stack"):
-        check = f"{change}_changed"
-        setattr(records, check, answering((), getattr(records, check)))
+        check, tests = f"{change}_changed", [is_kept] + [is_a_twins] * (change in ("input", "code"))
+        setattr(records, check, answering((), getattr(records, check), *tests))
 
 
 @cache
@@ -114,6 +119,16 @@ def tell_snakemake(work):
         if is_executing():
             with user_faults():
                 files.write_json(work.path, work.receipt())
+
+
+def remove_void_outputs():
+    """Snakemake was told that they are missing, and would warn as it finds them."""
+    for job in workflow.dag.needrun_jobs():
+        if (work := planned(job.wildcards)) and workflow.dag.reason(job).missing_output:
+            work.path.unlink(missing_ok=True)
+
+
+ON_START.append(remove_void_outputs)
 
 
 def cached_model(wildcards):

@@ -50,7 +50,9 @@ def report(survey: Survey, timings: Timings, site: Site) -> tuple[str, list[str]
         rows.append(["packing", "", "", "", _hours(survey.packing_seconds)])
     light = survey.light_jobs * LIGHT_SECONDS + timings.start_up * site.forks
     total = sum(seconds) + survey.packing_seconds + light
-    rows.append(["all, with tables and figures", "", "", "", _hours(total)])
+    rows.append(
+        ["all, with tables and figures", "", "", "", "unknown" if untimed else _hours(total)]
+    )
     longest = max(seconds, default=0)
     outlook = [
         f"About {duration(max(total / site.at_once, longest))} with up to "
@@ -67,7 +69,8 @@ def report(survey: Survey, timings: Timings, site: Site) -> tuple[str, list[str]
             f"{site.job_minutes} minutes. Raise resources.minutes or --retries."
         )
     needed, free = _bytes(survey, timings, site), shutil.disk_usage(RESULTS).free
-    disk = f"Disk: about {needed / 1e9:,.1f} GB is needed, and {free / 1e9:,.1f} GB is free."
+    about = "at least" if untimed else "about"
+    disk = f"Disk: {about} {needed / 1e9:,.1f} GB is needed, and {free / 1e9:,.1f} GB is free."
     passed = [*survey.passed, *([f"Device: {timings.device}."] if timings.device else [])]
     passed += timings.passed
     if needed > free:

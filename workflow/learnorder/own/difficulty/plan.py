@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from learnorder.data.models import check_place
 from learnorder.difficulty import plan as shared
 from learnorder.difficulty.subsets import models_per_round
 from learnorder.own.ingest.plan import Input
@@ -16,6 +17,7 @@ MODEL_SIZES, DINOV2_SIZES = (84, 224), (84, 126)
 def _described(own: Input) -> dict[str, Any]:
     """The prepared images, their features and their kind."""
     study = own.settings.difficulty
+    check_place(study.model)
     images, model = own.images(study.training_size), feature_model(own.data, study.model)
     size = own.size(study.image_size, DINOV2_SIZES if is_dinov2(study.model) else MODEL_SIZES)
     precision = own.settings.arithmetic["precision"]

@@ -10,8 +10,8 @@ from learnorder.orders.file import read_order, write_order
 from learnorder.own.difficulty.table import write_skipped
 from learnorder.own.ingest.rows import Joined, write_rows
 from learnorder.reporting.tables import read_csv, write_csv
-from learnorder.stats.intervals import Interval, mean_interval
-from learnorder.stats.variance import components, mean_gain, order_ratio, table_of
+from learnorder.stats.intervals import Interval
+from learnorder.stats.variance import components, grand_mean, mean_gain, order_ratio, table_of
 
 
 def effects(runs: pd.DataFrame, better: str) -> dict[str, Interval]:
@@ -20,13 +20,13 @@ def effects(runs: pd.DataFrame, better: str) -> dict[str, Interval]:
     random, other = (runs[runs["order"] == kind] for kind in ("random", better))
     parts = components(table_of(random, "acc1"))
     found = {
-        "accuracy": mean_interval(random.groupby("seed")["acc1"].mean()),
+        "accuracy": grand_mean(table_of(random, "acc1")),
         "order_sd": parts["order"],
         "seed_sd": parts["seed"],
         "carried_sd": parts["fold"],
         "interaction_sd": parts["interaction"],
         "carried_share": parts["carried"],
-        "better_order_accuracy": mean_interval(other.groupby("seed")["acc1"].mean()),
+        "better_order_accuracy": grand_mean(table_of(other, "acc1")),
         "better_order_gain": mean_gain(other, random, "acc1"),
         "better_order_sd": components(table_of(other, "acc1"))["order"],
     }

@@ -84,4 +84,7 @@ def main(studies: list[str], plain: list[Path], tagged: list[Path], table: Path)
         f"Scale: {abouts[0]['scale']}.{caveats(*abouts)}"
     )
     shown = frame.rename(columns={"ci_low": "difference_low", "ci_high": "difference_high"})
+    equal = frame["difference"].eq(0) & frame["ci_high"].fillna(0).eq(0)
+    if 0 < equal.sum() < len(frame):
+        shown, caption = shown[~equal], f"{caption} Rows left out as equal: {equal.sum()}."
     write_table(table, frame, caption, shown)
