@@ -160,6 +160,20 @@ predictors:
     dynamics-aum: { kind: dynamics, measure: aum }
     dynamics-el2n: { kind: dynamics, measure: el2n }
     dynamics-forgetting: { kind: dynamics, measure: forgetting }
+    dynamics-weighted:
+      kind: weighted
+      of: [dynamics-confidence, dynamics-aum, dynamics-el2n, dynamics-forgetting]
+    dynamics-frozen:
+      kind: weighted
+      of:
+        - dynamics-confidence
+        - dynamics-aum
+        - dynamics-el2n
+        - neighbours-pixels-5
+        - neighbours-resnet18-5
+        - neighbours-dinov2-5
+        - discriminant-resnet18
+        - discriminant-dinov2
     # The scores that `snakemake difficulty` gives at these efforts.
     difficulty-quick: { kind: support, space: dinov2 }
     difficulty-standard: { kind: dynamics_blend, space: dinov2 }
@@ -192,6 +206,9 @@ order_study:
   candidates: [balanced, spread, typical_first, typical_last]
   choice_seeds: 5
   statistics_rows: 5120
+
+# Whether order is special: the first setting under `ordering`, with one thing varied at a time.
+noise: { seeds: 3 }
 
 # Your own images: `snakemake difficulty` and `snakemake order_effect`. No scale changes these.
 

@@ -101,6 +101,10 @@ def replayed(folder):
 
 add("pretrained weights", pretrained, "resnet18")
 add("nudged weights", {"nudge": 2})
+add(
+    "separate seeds and whole batches",
+    {"weights_seed": SEED, "augmentation_seed": 3, "drop_last": True},
+)
 check("run with dynamics", TRAINING, "training.recorder")(partial(run, {"dynamics": True}))
 add("a stored order", replayed)
 add(

@@ -120,10 +120,11 @@ def grid(carried=0.0, spread=lambda lr, size: 0.01, seeds=5, folds=10):
 @pytest.mark.parametrize(
     ("metrics", "verdict"),
     [
-        (grid(), "holds"),
-        (grid(spread=lambda lr, size: 0.01 if lr == 0.1 else 1e-5), "fails"),
-        (grid(spread=lambda lr, size: 1e-5, seeds=1), "inconclusive"),
-        (grid().query("model == 'a'"), "inconclusive"),
+        (grid(0.05), "holds"),
+        (grid(), "inconclusive"),  # Chaos alone, at ten times the threshold.
+        (grid(spread=lambda lr, size: 0.002, seeds=40, folds=40), "fails"),
+        (grid(0.05, seeds=1), "inconclusive"),
+        (grid(0.05).query("model == 'a'"), "inconclusive"),
     ],
 )
 def test_order_matters(metrics, verdict):

@@ -45,6 +45,7 @@ def extended(built, tmp_path_factory):
         TINY,
         {
             "variants": {"seeds": 1},
+            "noise": {"seeds": 2},
             "predictors": {
                 "backbones": {"resnet18": model, "dinov2": model},
                 "held_out": FEW,
@@ -93,6 +94,7 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
     assert set(predictors.query("trains")["predictor"]) == {
         *("held-out", "difficulty-standard", "difficulty-held-out"),
         *(f"dynamics-{m}" for m in ("confidence", "variability", "aum", "el2n", "forgetting")),
+        *("dynamics-weighted", "dynamics-frozen"),
         *(f"combined-{k}" for k in ("average", "weighted", "trees")),
     }
     (file,) = checkout.path.glob("results/data/predictions/digits6to9-ridge-dinov2-*/*.npz")
@@ -114,9 +116,15 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
     assert (",".join(claims), len(claims)) == ("study,claim,evidence,verdict", 12)
     assert len(checkout.csv("demo/curriculum/gains.csv")) == 12
     assert len(checkout.csv("demo/orders/variance.csv")) == 8
+    noise = checkout.csv("demo/ordering/noise.csv")
+    assert (",".join(noise), len(noise)) == ("setting,source,sd,ci_low,ci_high,runs", 8)
+    runs = checkout.csv("demo/noise/metrics.csv").groupby(["setting", "source", "seed"])["acc1"]
+    pooled = 100 * runs.var().groupby(["setting", "source"]).mean() ** 0.5
+    found = noise.set_index(["setting", "source"])["sd"].sort_index()
+    assert found.tolist() == pytest.approx(pooled.tolist(), abs=1e-4)
     (chosen,) = checkout.csv("demo/orders/choice.csv").query("chosen")["order"]
     assert files.load_record(checkout.path / "results/demo/exported/chosen-1.npz")["kind"] == chosen
-    assert (checkout.path / "results/demo/report.html").read_text().count("<img") == 12
+    assert (checkout.path / "results/demo/report.html").read_text().count("<img") == 13
     assert checkout.pending("extensions", "report") == {}
 
 

@@ -16,6 +16,7 @@ from learnorder.settings.studies import (
     CScore,
     Curriculum,
     Estimator,
+    Noise,
     Ordering,
     OrderStudy,
     Predictors,
@@ -67,6 +68,7 @@ class Settings(OwnSettings, Machine):
     predictors: Predictors
     curriculum: Curriculum
     order_study: OrderStudy
+    noise: Noise
     pathvars: dict[str, str] | None = None  # Snakemake's own key.
 
     @property

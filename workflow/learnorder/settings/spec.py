@@ -100,6 +100,9 @@ class Run(Strict):
     refresh_norm_rows: Count | None = None
     # Move each initial weight by one unit in the last place, in the n-th random way.
     nudge: Count | None = None
+    weights_seed: Count | None = None  # These two take the place of `seed` for one purpose.
+    augmentation_seed: Count | None = None
+    drop_last: bool = False  # Leave out each epoch's short last batch.
     dynamics: bool = False  # Record how each training example fares, with a `Recorder`.
     network_source: str | None = None  # A digest of the code of a user's own network.
     precision: Precision = "auto"

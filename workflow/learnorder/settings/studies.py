@@ -153,6 +153,10 @@ class Curriculum(Training):
     growth_share: Annotated[float, Field(gt=0, le=1)]
 
 
+class Noise(Strict):
+    seeds: Count
+
+
 class OrderStudy(Strict):
     network: Network
     lr: Rate

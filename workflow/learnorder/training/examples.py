@@ -70,12 +70,16 @@ class Sequencer:
         self.rows = read_order(run.order) if run.order else rows
         if not np.isin(self.rows, rows).all():
             raise UserError(f"{run.order} holds rows that are not training rows.")
+        self.length = len(self.rows)
+        if run.drop_last and self.length > run.recipe.batch_size:
+            self.length -= self.length % run.recipe.batch_size
 
     def epoch(self, epoch: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows in order, and how often each has been seen before."""
         rows = self.rows
         if self.shuffles:
             rows = stream(self.seed, "order", epoch).permutation(rows)
+        rows = rows[: self.length]
         by_row = np.argsort(rows, kind="stable")
         earlier = np.empty_like(rows)
         earlier[by_row] = np.arange(len(rows)) - np.searchsorted(rows[by_row], rows[by_row])

@@ -45,12 +45,11 @@ class Training:
         if run.network_source:
             network = plugins.load("networks", "_own").build(run, feed.side, outputs)
         else:
-            network = model.build(run.network, feed.side, outputs, run.seed, run.pretrained)
+            seed = run.weights_seed or run.seed
+            network = model.build(run.network, feed.side, outputs, seed, run.pretrained)
         if run.nudge:
             _nudge(network, run.nudge)
-        self.learner = Learner(
-            network, self.task, run.recipe, feed, len(self.sequencer.rows), engine
-        )
+        self.learner = Learner(network, self.task, run.recipe, feed, self.sequencer.length, engine)
         if run.dynamics:
             recorder = import_module("learnorder.training.recorder")
             self.learner.recorder = recorder.Recorder(len(self.train.targets))
@@ -110,7 +109,8 @@ class Training:
             if epoch == last:
                 return
             rows, visits = self.sequencer.epoch(epoch)
-            for _ in learner.learn(rows, visits, self.train.targets, self.run.seed):
+            seed = self.run.augmentation_seed or self.run.seed
+            for _ in learner.learn(rows, visits, self.train.targets, seed):
                 after_batch()
 
     def predict(

@@ -18,16 +18,19 @@ AXES = {"networks": 0, "rates": 1, "batch sizes": 2, "seeds": 3}
 
 
 def order_matters(metrics: pd.DataFrame, settings: int) -> Finding:
-    """`settings` is the size of the whole grid, some of which may not have run."""
+    """Any disturbance changes a chaotic run, so only what an order keeps across seeds counts.
+
+    `settings` is the size of the whole grid, some of which may not have run.
+    """
     groups = dict(iter(metrics.groupby("setting", sort=False)))
     spreads = {
-        str(name): components(100 * table_of(runs, "acc1"), settings)["order"]
+        str(name): components(100 * table_of(runs, "acc1"), settings)["fold"]
         for name, runs in groups.items()
     }
     if len(groups) < settings:
         spreads["the settings not run"] = Interval()
     finding = all_above(
-        "The standard deviation across folds within a seed, in points", spreads, NEGLIGIBLE
+        "The standard deviation of what a fold keeps across seeds, in points", spreads, NEGLIGIBLE
     )
     p_values = np.nan_to_num([fold_p_value(runs, "acc1") for runs in groups.values()], nan=1)
     rejected = multipletests(p_values, ALPHA, "holm")[0].sum()

@@ -121,11 +121,17 @@ def runs(data: Catalogue) -> list[dict[str, Any]]:
     return planned
 
 
+def head(data: Catalogue, sections: list[str], comparable: Sequence[str] = ()) -> dict[str, Any]:
+    study = data.settings.ordering
+    found = about(data, [study.dataset], sections, comparable)
+    if study.rows:
+        found["datasets"][study.dataset] += f", trained on {study.rows:,} rows"
+    return found
+
+
 def experiment(data: Catalogue) -> Experiment:
     study = data.settings.ordering
-    head = about(data, [study.dataset], ["ordering"], comparable_settings(study))
-    if study.rows:
-        head["datasets"][study.dataset] += f", trained on {study.rows:,} rows"
+    described = head(data, ["ordering"], comparable_settings(study))
     arguments = {
         "orders": folds(data, training_rows(data)),
         "data": data.images(study.dataset, "train"),
@@ -133,4 +139,4 @@ def experiment(data: Catalogue) -> Experiment:
     }
     outputs = {"folds": "folds.csv", "batches": "batches.csv"}
     summarise = Call("studies.ordering.summarise", arguments, outputs)
-    return of_runs(runs(data), MEASURE, head, summarise)
+    return of_runs(runs(data), MEASURE, described, summarise)

@@ -1,6 +1,7 @@
 """The predictors' quality against their cost."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +18,23 @@ FAMILIES = {
 }
 
 
+def pretrained(settings: dict[str, Any]) -> set[str]:
+    """The predictors that use a network pretrained on outside data, themselves or in a part."""
+
+    def uses(name: str) -> bool:
+        method = settings["methods"][name]
+        backbone = settings["backbones"].get(method.get("space"), {})
+        return bool(backbone.get("model")) or any(map(uses, method.get("of", [])))
+
+    return {name for name, method in settings["methods"].items() if method and uses(name)}
+
+
 def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     about, rows = files.read_json(provenance), read_csv(table).dropna(subset="spearman")
     methods = about["settings"]["predictors"]["methods"]
     kind = rows["predictor"].map({name: m["kind"] for name, m in methods.items() if m})
     rows["family"] = np.select([kind.isna(), kind == "neighbours", ~rows["trains"]], [0, 1, 2], 3)
+    rows["outside"] = rows["predictor"].isin(pretrained(about["settings"]["predictors"]))
     figure = style.canvas(3.3)
     panels = figure.subplots(1, len(about["datasets"]), sharey=True, squeeze=False)[0]
     for axes, (dataset, title) in zip(panels, about["datasets"].items(), strict=True):
@@ -32,9 +45,10 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
         for family, group in own.groupby("family"):
             (label, marker), colour = list(FAMILIES.items())[family], style.COLOURS[family]
             axes.vlines(group["seconds"], group["ci_low"], group["ci_high"], colour, linewidth=0.8)
-            axes.plot(
-                group["seconds"], group["spearman"], marker, color=colour, label=label, alpha=0.85
-            )
+            for outside, fill in [(False, "full"), (True, "none")]:
+                points = group.loc[group["outside"] == outside, ["seconds", "spearman"]].to_numpy()
+                name = None if outside else label
+                axes.plot(*points.T, marker, color=colour, label=name, fillstyle=fill, alpha=0.85)
         best = own.loc[own.groupby("trains")["spearman"].idxmax()]
         for row in best.itertuples():
             axes.annotate(
@@ -51,4 +65,5 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
         axes.grid()
     panels[0].set_ylabel("Spearman with the C-scores")
     style.legend(figure, 3)
-    style.save(figure, f"{origin.scope(about)} Bars are 95% bootstrap intervals.", png, pdf)
+    note = "Bars are 95% bootstrap intervals. Hollow marks use networks pretrained on outside data."
+    style.save(figure, f"{origin.scope(about)} {note}", png, pdf)

@@ -1,0 +1,1 @@
+"""Is order special, or would any disturbance change a run as much?"""
