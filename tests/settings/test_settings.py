@@ -43,7 +43,8 @@ def paths(work, study):
         ({"cscore": "3"}, "cscore: give keys and values"),
         ({"compile": "maybe"}, "compile: should be auto, true or false"),
         ({"ordering": {"dataset": "imagenet"}}, "augmentation.crop must be a size"),
-        ({"predictors": {"methods": {"held-out": None}}}, "combines 'held-out'"),
+        ({"predictors": {"methods": {"held-out": None}}}, "with all its parts"),
+        ({"predictors": {"methods": {"x": {"kind": "average", "of": ["y"]}}}}, "combines 'y'"),
         (
             {"predictors": {"methods": {"x": {"kind": "neighbours", "k": 3}}}},
             "needs a value for 'space'",
@@ -243,3 +244,14 @@ def test_too_many_rows_are_refused_before_any_job(workdir, imagenet):
             plan(given, ordering={"rows": 50_001})
     with pytest.raises(UserError, match="has only 24 images"):
         plan(scale="paper", imagenet_dir=imagenet, ordering={"rows": 25})
+
+
+def test_removing_a_predictor_removes_the_blends_that_hold_it():
+    """This file was valid before `dynamics-frozen` came, which needs the removed part too."""
+    gone = ["neighbours-pixels-5", "frozen-weighted", "combined-weighted", "combined-trees"]
+    given = {
+        "predictors": {"methods": dict.fromkeys(gone)},
+        "curriculum": {"predictor": "held-out"},
+    }
+    methods = bundle.shipped(ROOT, given).predictors.methods
+    assert {name for name, method in methods.items() if not method} == {*gone, "dynamics-frozen"}

@@ -7,7 +7,7 @@ BENCHMARKS = {
 }
 
 
-# Quick: cifar-resnet18 and the input pipelines. Full: networks at 224 px, and scaling.
+# Quick: the networks at 32 px, and the input pipelines. Full: networks at 224 px, and scaling.
 rule run_benchmark:
     output:
         table="results/{name}.csv",
@@ -44,7 +44,7 @@ rule draw_benchmark:
 
 
 rule benchmark:
-    """The quick benchmark: about ten minutes on two cores."""
+    """The quick benchmark: about a quarter of an hour on two cores."""
     input:
         "results/benchmark.csv",
         "results/benchmark.png",

@@ -14,15 +14,16 @@ from learnorder.features.search import search
 CLASSES, WIDTH, CHECKED = 100, 384, 500
 
 
-def timed(count: int) -> dict:
-    """On generated features and thumbnails. Starting Python and reading files do not count."""
+def timed(count: int, pictures: bool) -> dict:
+    """On generated features and pictures. Starting Python and reading files do not count."""
     rng, labels = stream(0, "many-rows"), np.arange(count) % CLASSES
     centres = rng.standard_normal((CLASSES, WIDTH), np.float32) / 2
     features = centres[labels] + rng.standard_normal((count, WIDTH), np.float32)
     pixels = rng.integers(256, size=(count, 32, 32, 3), dtype=np.uint8)
     started = time.process_time()
-    samples.quick(features, labels, pixels)
-    return {"data": "generated", "rows": count, "cpu_seconds": time.process_time() - started}
+    samples.quick(features, labels, pixels if pictures else None)
+    data = "features" + " and pictures" * pictures
+    return {"data": data, "rows": count, "cpu_seconds": time.process_time() - started}
 
 
 def recall(path: Path) -> dict:
@@ -44,8 +45,8 @@ def main() -> None:
     args = parser.parse_args()
     with reported():
         samples.engine()  # Sets the process up as a job's.
-        timed(1000)
-        rows = [timed(10_000), timed(100_000)]
+        timed(1000, True)
+        rows = [timed(n, pictures) for pictures in (False, True) for n in (10_000, 100_000)]
         samples.report("many_rows", rows + ([recall(args.features)] if args.features else []))
 
 

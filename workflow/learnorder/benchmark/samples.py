@@ -102,7 +102,7 @@ def described(images: list[Image.Image], size: int) -> tuple[np.ndarray, float]:
 
 
 def quick(
-    features: np.ndarray, labels: np.ndarray, pixels: np.ndarray, photographs: bool = False
+    features: np.ndarray, labels: np.ndarray, pixels: np.ndarray | None, photographs: bool = False
 ) -> np.ndarray:
     """The scores of effort `quick`."""
     found = copies.find(features, labels, CPU, pixels, photographs)

@@ -91,7 +91,9 @@ class Settings(OwnSettings, Machine):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not self.predictors.methods.get(self.curriculum.predictor):
-            raise ValueError("curriculum.predictor must be one of predictors.methods")
+            raise ValueError(
+                "curriculum.predictor must be one of predictors.methods, with all its parts"
+            )
         if self.tag and self.images:
             raise ValueError("tag is for the studies. Keep a variation on your images with name=")
         for key in ("data_dir", "imagenet_dir"):

@@ -136,10 +136,11 @@ class Predictors(Strict):
             if method.space and method.space not in self.backbones:
                 hint = plugins.suggestion(method.space, self.backbones)
                 raise ValueError(f"methods.{name}: '{method.space}' is not a backbone. {hint}")
+            if any(self.methods.get(part, True) is None for part in method.of):
+                self.methods[name] = None  # So a new blend cannot spoil a file that removes a part.
+                continue
             if unknown := [part for part in method.of if part not in earlier]:
-                raise ValueError(
-                    f"methods.{name} combines '{unknown[0]}', which is removed or not above it"
-                )
+                raise ValueError(f"methods.{name} combines '{unknown[0]}', which is not above it")
             earlier.append(name)
         return self
 
