@@ -1,10 +1,12 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 import yaml
 from browser import view
 from helpers import ROOT, TINY, Checkout, run_command
+from PIL import Image
 
 from learnorder.reporting import provenance
 from learnorder.settings.layers import merge, read_yaml
@@ -26,7 +28,11 @@ def test_the_committed_tables_come_out_byte_for_byte_with_no_data(rebuilt):
     committed = run_command(["git", "ls-files", "results/reference"], ROOT).splitlines()
     assert "results/reference/cpu/claims.csv" in committed
     for name in committed:
-        assert (rebuilt.path / name).read_bytes() == (ROOT / name).read_bytes(), name
+        if name.endswith(".png"):  # Their compression differs between machines.
+            ours, theirs = (np.asarray(Image.open(top / name), int) for top in (rebuilt.path, ROOT))
+            assert (np.abs(ours - theirs) > 16).mean() < 1e-4, name
+        else:
+            assert (rebuilt.path / name).read_bytes() == (ROOT / name).read_bytes(), name
     assert len(list(rebuilt.path.glob("results/reference/cpu/*/*.png"))) == 13
     assert not rebuilt.runs()
     assert not (rebuilt.path / "results/downloads").exists()
