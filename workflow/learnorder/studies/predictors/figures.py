@@ -35,6 +35,7 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     kind = rows["predictor"].map({name: m["kind"] for name, m in methods.items() if m})
     rows["family"] = np.select([kind.isna(), kind == "neighbours", ~rows["trains"]], [0, 1, 2], 3)
     rows["outside"] = rows["predictor"].isin(pretrained(about["settings"]["predictors"]))
+    below, rows = (rows["spearman"] < 0).sum(), rows[rows["spearman"] >= 0]
     figure = style.canvas(3.3)
     panels = figure.subplots(1, len(about["datasets"]), sharey=True, squeeze=False)[0]
     for axes, (dataset, title) in zip(panels, about["datasets"].items(), strict=True):
@@ -66,4 +67,5 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     panels[0].set_ylabel("Spearman with the C-scores")
     style.legend(figure, 3)
     note = "Bars are 95% bootstrap intervals. Hollow marks use networks pretrained on outside data."
+    note += f" Left out as negative: {below}." if below else ""
     style.save(figure, f"{origin.scope(about)} {note}", png, pdf)
