@@ -2,7 +2,6 @@
 resources: { threads: 1, mem_mb: 3000, minutes: 60 }
 
 cscore:
-  seeds: 3
   network: { name: small }
   recipe: # chosen on the validation rows: see docs/methods.md
     optimizer: adamw
@@ -28,6 +27,8 @@ ordering:
     - { name: narrow_resnet, batch_sizes: [64, 128] }
     - { name: narrow_densenet, batch_sizes: [24, 49] }
   augmentation: { crop: null, pad: 4, flip: true }
+
+variants: { seeds: 10 }
 
 predictors:
   held_out:
