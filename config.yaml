@@ -48,7 +48,7 @@ cscore:
   split: { test_share: 0.2, seed: 123 }
   evaluate_on: test # validation, for choosing a recipe
   network: { name: resnet18 }
-  recipe:
+  recipe: &paper_recipe
     optimizer: sgd
     lr: 0.001
     momentum: 0.9
@@ -59,13 +59,14 @@ cscore:
     warmup_epochs: 1
     milestones: [60, 120, 160]
     decay: 0.2
-  augmentation: { pad: 4, flip: true, rotate: 15 }
+  augmentation: &paper_augmentation { pad: 4, flip: true, rotate: 15 }
   eval_every: 5
   curve_rows: 2048
   # Tried by the paper, but not reported.
   sigmoid: false
   class_weights: false
   log_bpr: false
+  naive_log_bpr: false # the same loss, as the logarithm of a sigmoid
   pretrained: false
   pretrained_model: timm/resnet18.a1_in1k
 
@@ -187,7 +188,7 @@ curriculum:
   first_share: 0.2 # the pool starts with this share of the rows,
   growth_share: 0.5 # and holds all of them after this share of the steps
   network: { name: resnet18 }
-  recipe:
+  recipe: &one_pass
     optimizer: sgd
     lr: 0.1
     momentum: 0.9
@@ -209,6 +210,58 @@ order_study:
 
 # Whether order is special: the first setting under `ordering`, with one thing varied at a time.
 noise: { seeds: 3 }
+
+# Regression, BPR and its naive logarithm under the paper's recipe, whatever a scale gives `cscore`.
+paper_recipe:
+  rows: null # a fixed sample of the training rows; null for all
+  seeds: 3
+  network: { name: resnet18 }
+  recipe: *paper_recipe
+  augmentation: *paper_augmentation
+  eval_every: 5
+
+# In these two, each arm takes the one of `lrs` that validates best. The recipe's own rate is unused.
+curriculum_controls:
+  predictor: dynamics-confidence
+  noise: [0, 0.2]
+  steps: [2000, 20000]
+  dropped: 0.2 # the share of lowest scores that one control drops
+  rows: null
+  seeds: 5
+  lrs: &rates [0.03, 0.1, 0.3]
+  choice_seeds: 2
+  network: { name: resnet18 }
+  recipe: *one_pass
+  augmentation: *crop_and_flip
+
+order_controls:
+  dataset: cifar100
+  order: spread
+  epochs: [1, 10]
+  rows: null
+  seeds: 5
+  lrs: *rates
+  choice_seeds: 2
+  network: { name: resnet18 }
+  recipe:
+    optimizer: sgd
+    lr: 0.1
+    momentum: 0.9
+    weight_decay: 0.0001
+    batch_size: 256
+    epochs: 1
+    schedule: linear
+  augmentation: *crop_and_flip
+
+pruning:
+  scores: [dynamics-confidence, dynamics-el2n]
+  removed: [0.1, 0.3, 0.5]
+  steps: 10000
+  rows: null
+  seeds: 5
+  network: { name: resnet18 }
+  recipe: *one_pass
+  augmentation: *crop_and_flip
 
 # Your own images: `snakemake difficulty` and `snakemake order_effect`. No scale changes these.
 

@@ -62,6 +62,12 @@ def splits(folder):
     return files.load_all(split(test_share=0.2, seed=123)) | {"sample": sample}
 
 
+@check("a sample of rows", "data.sample")
+def sample(folder):
+    parts = {"fit": np.arange(30)[::-1], "validation": np.arange(30, 35), "test": np.arange(35, 40)}
+    return files.load_all(made(folder, "data.sample", split=stored(folder, "s", **parts), rows=12))
+
+
 @check("changed labels", "data.noise")
 def noise(folder):
     data, split = toy_data(folder / "data.npz"), stored(folder, "split", train=np.arange(9, 90))
@@ -113,3 +119,31 @@ def curricula(folder):
         name: files.load(made(folder, "studies.curriculum.order", **shared, **given), "order")
         for name, given in rankings.items()
     }
+
+
+@check("a curriculum's exposure, shuffled", "studies.curriculum.order")
+def exposure(folder):
+    given = {"seed": 1, "length": 150, "first_share": 0.2, "growth_share": 0.5, "shuffled": True}
+    given["split"] = given["targets"] = stored(
+        folder, "rows", train=np.arange(10, 60), targets=np.arange(60) % 3
+    )
+    return files.load_all(made(folder, "studies.curriculum.order", **given))
+
+
+@check("pruned rows", "studies.pruning.order")
+def pruned(folder):
+    rows = stored(folder, "rows", train=np.arange(10, 210), score=RANDOM(0).rand(200) ** 3)
+    given = {"split": rows, "prediction": rows, "seed": 1, "length": 300, "removed": 0.4}
+    return {
+        rule: files.load(made(folder, "studies.pruning.order", rule=rule, **given), "order")
+        for rule in ("random", "easiest", "hardest", "coverage")
+    }
+
+
+@check("a chosen rate", "studies.tuned.choose")
+def chosen_rate(folder):
+    trials = [
+        [stored(folder, f"run{n}", {"diverged": n == 0}, **{"final/test/rank": np.array(ranks)})]
+        for n, ranks in enumerate([[1, 1, 1], [1, 1, 3], [1, 2, 2]])
+    ]
+    return files.load_all(made(folder, "studies.tuned.choose", lrs=[1, 0.1, 0.01], trials=trials))

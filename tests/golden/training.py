@@ -69,6 +69,7 @@ for name, options in {
     "weighted bins": {"name": "bins", "bins": 4, "class_weights": True},
     "bpr": {"name": "bpr"},
     "logarithmic bpr": {"name": "bpr", "logarithmic": True},
+    "naive logarithmic bpr": {"name": "bpr", "logarithmic": True, "naive": True},
     "regression": {"name": "regression"},
     "sigmoid regression": {"name": "regression", "sigmoid": True},
 }.items():
@@ -99,6 +100,13 @@ def replayed(folder):
     return {"order": folder / "order.npz", "refresh_norm_rows": 20}
 
 
+def tuned(folder):
+    for epoch in range(2):
+        write_order(folder / f"{epoch}.npz", np.random.RandomState(epoch).permutation(30))
+    rate = stored(folder, "rate", lr=np.array(0.01))
+    return {"orders": [folder / "0.npz", folder / "1.npz"], "tuned_lr": rate}
+
+
 add("pretrained weights", pretrained, "resnet18")
 add("nudged weights", {"nudge": 2})
 add(
@@ -107,6 +115,8 @@ add(
 )
 check("run with dynamics", TRAINING, "training.recorder")(partial(run, {"dynamics": True}))
 add("a stored order", replayed)
+add("an order for each epoch and a tuned rate", tuned)
+check("run with GraB", TRAINING, "training.grab")(partial(run, {"grab": True}))
 add(
     "a subset and curves", {"subset": {"ratio": 0.7, "index": 5}, "curves": {"every": 1, "rows": 9}}
 )

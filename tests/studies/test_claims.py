@@ -1,13 +1,16 @@
 """Each rule on planted data: where its claim is true, where it is false, and with too little."""
 
+import re
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from learnorder.stats.intervals import around
 from learnorder.studies.claims import cscore, ordering
 from learnorder.studies.claims.table import Measurements, verdicts
+from learnorder.studies.claims.verdicts import all_above
 
 DATASETS, METHODS = ["source", "unseen"], ["bpr", "regression", "bins-5"]
 BASELINES = pd.DataFrame(
@@ -79,7 +82,19 @@ def test_a_variant_does_not_help(variant, gain, verdict):
     ],
 )
 def test_the_logarithm_diverges(diverged, verdict):
-    assert cscore.logarithm_diverges(variants("log_bpr", diverged=diverged)).verdict == verdict
+    runs = variants("naive_log_bpr", diverged=diverged)
+    assert cscore.logarithm_diverges(runs.assign(setting=runs["variant"])).verdict == verdict
+
+
+@pytest.mark.parametrize(("centres", "verdict"), [((0.5, 5), "holds"), ((0.1, -0.5), "fails")])
+def test_as_many_runs_as_an_inconclusive_verdict_asks_for_decide_it(centres, verdict):
+    def found(runs):
+        intervals = {str(c): around(c, 10 / runs**0.5, runs - 1) for c in centres}
+        return all_above("It", intervals, 0)
+
+    factor = float(re.search(r"about ([\d.]+) times as many runs", found(100).evidence)[1])
+    assert found(100 * factor).verdict == verdict
+    assert found(90 * factor).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(

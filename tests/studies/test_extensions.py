@@ -52,6 +52,10 @@ def extended(built, tmp_path_factory):
                 "resamples": 100,
             },
             "curriculum": {"seeds": 2, "steps": 10, "network": NETWORK},
+            "paper_recipe": {"seeds": 1, "rows": 200, "recipe": {"epochs": 4}},
+            "curriculum_controls": {"seeds": 2, "steps": [5], "noise": [0.2], "lrs": [0.01, 0.1]},
+            "order_controls": {"seeds": 2, "rows": 300, "epochs": [2], "lrs": [0.01, 0.1]},
+            "pruning": {"seeds": 2, "steps": 5, "removed": [0.5], "scores": ["dynamics-el2n"]},
             "order_study": {
                 "network": NETWORK,
                 "batch_size": 256,
@@ -65,7 +69,8 @@ def extended(built, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(checkout.path)
         work = plan(config)
-        runs = [e["run"] for name in ("curriculum", "orders") for e in work.all[name].runs]
+        names = "curriculum", "orders", "curriculum_controls", "pruning"
+        runs = [e["run"] for name in names for e in work.all[name].runs]
         make(
             work,
             [
@@ -124,7 +129,17 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
     assert found.tolist() == pytest.approx(pooled.tolist(), abs=1e-4)
     (chosen,) = checkout.csv("demo/orders/choice.csv").query("chosen")["order"]
     assert files.load_record(checkout.path / "results/demo/exported/chosen-1.npz")["kind"] == chosen
-    assert (checkout.path / "results/demo/report.html").read_text().count("<img") == 13
+    pruning = checkout.csv("demo/cscore/pruning.csv")
+    assert ",".join(pruning).startswith(
+        "dataset,rule,score,removed,accuracy,gain,ci_low,ci_high,seeds,"
+    )
+    assert pruning["rule"].tolist() == ["none", "random", "easiest", "hardest", "coverage"]
+    assert len(checkout.csv("demo/paper_recipe/leads.csv")) == 6
+    for study, setting in [("curriculum", "noise0.2-steps5"), ("order", "epochs2")]:
+        for row in checkout.csv(f"demo/{study}_controls/gains.csv").itertuples():
+            (rate,) = checkout.path.glob(f"results/data/rates/{row.arm}-{setting}-*/*.npz")
+            assert (row.lr, row.n) == (files.load(rate, "lr"), 2)
+    assert (checkout.path / "results/demo/report.html").read_text().count("<img") == 17
     assert checkout.pending("extensions", "report") == {}
 
 

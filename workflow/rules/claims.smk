@@ -5,7 +5,7 @@
 rule decide_claims:
     input:
         measurements=lambda wildcards: reference.measurements(
-            wildcards.root, measured(wildcards.root)
+            wildcards.root, [n for n in measured(wildcards.root) if n in reference.CLAIMED]
         ),
     output:
         typeset("{root}/claims"),

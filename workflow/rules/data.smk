@@ -51,6 +51,22 @@ rule join_scores:
         "python -m learnorder.job data.scores {params.call} --log {log:q}"
 
 
+# Some training rows, for a study that tunes on the validation rows or cannot afford all.
+rule sample_rows:
+    input:
+        split=reads("split"),
+    output:
+        sample="results/data/samples/{dataset}-{digest}.npz",
+    log:
+        "results/logs/sample_rows/{dataset}-{digest}.log",
+    priority: 1
+    params:
+        rows=setting("rows"),
+        call=planned_call,
+    shell:
+        "python -m learnorder.job data.sample {params.call} --log {log:q}"
+
+
 # The 80/20 split, or a fixed sample of rows.
 rule draw_split:
     input:

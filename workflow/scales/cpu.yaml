@@ -42,3 +42,26 @@ curriculum:
 
 order_study:
   network: { name: small }
+
+# To fit two cores, these four take a sample of the rows and a network of half the width.
+paper_recipe:
+  rows: 5000
+  network: &half { name: small, width: 16 }
+  eval_every: 10
+
+curriculum_controls:
+  steps: [125, 1250]
+  rows: 10000
+  choice_seeds: 1
+  network: *half
+
+order_controls:
+  rows: 20000
+  lrs: [0.1, 0.3, 1, 3] # one epoch validates best at a high rate
+  choice_seeds: 1
+  network: *half
+
+pruning:
+  steps: 1000
+  rows: 10000
+  network: *half

@@ -55,3 +55,33 @@ curriculum:
 order_study:
   network: { name: small, width: 8 }
   batch_size: 32
+
+paper_recipe:
+  network: &tiny { name: small, width: 8 }
+  recipe: { batch_size: 64, epochs: 20, milestones: [6, 12, 16] }
+  augmentation: *none
+  eval_every: 2
+
+curriculum_controls:
+  steps: [10, 100]
+  seeds: 3
+  choice_seeds: 1
+  network: *tiny
+  recipe: { batch_size: 32 }
+  augmentation: *none
+
+order_controls:
+  dataset: digits
+  epochs: [1, 3]
+  seeds: 3
+  choice_seeds: 1
+  network: *tiny
+  recipe: { batch_size: 32 }
+  augmentation: *none
+
+pruning:
+  steps: 40
+  seeds: 3
+  network: *tiny
+  recipe: { batch_size: 32 }
+  augmentation: *none

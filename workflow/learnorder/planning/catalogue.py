@@ -185,6 +185,11 @@ class Catalogue:
             train_rows=train_rows,
         )
 
+    def sample(self, dataset: str, rows: int | None) -> Step:
+        """The cscore paper's split, with `rows` to train on, or all but the validation rows."""
+        split = self.split(dataset)
+        return self.plan.step("data.sample", "data/samples", dataset, split=split, rows=rows)
+
     def pretrained(self, model: str) -> Source:
         """A model counts by its name or, in a folder, by its content."""
         folder = Path(model).expanduser()

@@ -15,11 +15,15 @@ from learnorder.settings.spec import Precision, Strict
 from learnorder.settings.studies import (
     CScore,
     Curriculum,
+    CurriculumControls,
     Estimator,
     Noise,
+    OrderControls,
     Ordering,
     OrderStudy,
+    PaperRecipe,
     Predictors,
+    Pruning,
     Variants,
 )
 
@@ -69,6 +73,10 @@ class Settings(OwnSettings, Machine):
     curriculum: Curriculum
     order_study: OrderStudy
     noise: Noise
+    paper_recipe: PaperRecipe
+    curriculum_controls: CurriculumControls
+    order_controls: OrderControls
+    pruning: Pruning
     pathvars: dict[str, str] | None = None  # Snakemake's own key.
 
     @property
@@ -90,10 +98,13 @@ class Settings(OwnSettings, Machine):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not self.predictors.methods.get(self.curriculum.predictor):
-            raise ValueError(
-                "curriculum.predictor must be one of predictors.methods, with all its parts"
-            )
+        for key, names in {
+            "curriculum.predictor": [self.curriculum.predictor],
+            "curriculum_controls.predictor": [self.curriculum_controls.predictor],
+            "each of pruning.scores": self.pruning.scores,
+        }.items():
+            if not all(map(self.predictors.methods.get, names)):
+                raise ValueError(f"{key} must be one of predictors.methods, with all its parts")
         if self.tag and self.images:
             raise ValueError("tag is for the studies. Keep a variation on your images with name=")
         for key in ("data_dir", "imagenet_dir"):

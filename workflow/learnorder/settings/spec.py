@@ -39,6 +39,7 @@ class Objective(Strict):
     bins: int | None = None
     sigmoid: bool = False
     logarithmic: bool = False
+    naive: bool = False  # Take the logarithm of a sigmoid, which can underflow.
     class_weights: bool = False
 
 
@@ -94,6 +95,9 @@ class Run(Strict):
     train: Examples
     tests: dict[str, Examples] = Field(default_factory=dict)
     order: Path | None = None
+    orders: tuple[Path, ...] = ()  # One for each epoch.
+    grab: bool = False  # Each epoch's gradients decide the next one's order.
+    tuned_lr: Path | None = None  # A stored choice, which takes the place of the recipe's rate.
     subset: Subset | None = None
     curves: Curves | None = None
     pretrained: str | None = None

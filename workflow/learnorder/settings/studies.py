@@ -20,6 +20,9 @@ from learnorder.settings.fields import (
 )
 from learnorder.settings.spec import Augmentation, Count, Network, Share, Strict
 
+Rows = Annotated[int, Field(ge=10)]
+LabelNoise = Annotated[float, Field(ge=0, lt=1)]
+
 
 def _has_photographs(dataset: str) -> bool:
     return bool(plugins.declared("datasets", dataset, "PHOTOGRAPHS"))
@@ -49,6 +52,7 @@ class CScore(Training):
     sigmoid: bool
     class_weights: bool
     log_bpr: bool
+    naive_log_bpr: bool = False
     pretrained: bool
     pretrained_model: Text
 
@@ -78,7 +82,7 @@ class GridModel(Network):
 
 class Ordering(Strict):
     dataset: Dataset
-    rows: Annotated[int, Field(ge=10)] | None
+    rows: Rows | None
     models: Several[GridModel]
     lrs: Several[Rate]
     folds: Annotated[int, Field(ge=2)]
@@ -147,7 +151,7 @@ class Predictors(Strict):
 
 class Curriculum(Training):
     predictor: Name
-    noise: Several[Annotated[float, Field(ge=0, lt=1)]]
+    noise: Several[LabelNoise]
     seeds: Count
     steps: Count
     first_share: Annotated[float, Field(gt=0, le=1)]
@@ -165,3 +169,43 @@ class OrderStudy(Strict):
     candidates: Several[Order]
     choice_seeds: Count
     statistics_rows: Annotated[int, Field(ge=2)]
+
+
+class Sampled(Training):
+    rows: Rows | None
+    seeds: Count
+
+
+class PaperRecipe(Sampled):
+    eval_every: Count
+
+
+class Tuned(Sampled):
+    """Each arm takes the best of `lrs`, in place of the recipe's rate."""
+
+    lrs: Several[Rate]
+    choice_seeds: Count
+
+
+class CurriculumControls(Tuned):
+    predictor: Name
+    noise: Several[LabelNoise]
+    steps: Several[Count]
+    dropped: Share
+
+
+class OrderControls(Tuned):
+    dataset: Dataset
+    order: Order
+    epochs: Several[Count]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        check_crop(self.dataset, _has_photographs(self.dataset), self.augmentation)
+        return self
+
+
+class Pruning(Sampled):
+    scores: Several[Name]
+    removed: Several[Share]
+    steps: Count

@@ -17,6 +17,7 @@ STUDIES: dict[str, Study] = {
 }
 PAPERS = ["cscore", "ordering"]
 EXTENSIONS = [name for name in STUDIES if name not in PAPERS]
+CLAIMED = [*PAPERS, "predictors", "variants", "orders", "paper_recipe"]  # What the verdicts read.
 FOLDER = Path("results/reference")
 TABLE_FORMS, FIGURE_FORMS = ("csv", "md", "tex"), ("png", "pdf")
 
@@ -53,10 +54,10 @@ def contents(root: str, names: Collection[str]) -> list[str]:
     """All that a report of these experiments shows.
 
     A claim without measurements is inconclusive in a reference. At the active scale its runs would
-    be trained, so there the verdicts wait until every experiment has been measured.
+    be trained, so there the verdicts wait until all that they read has been measured.
     """
     stems = ["table1"] if summaries(root, names) else []
-    if Path(root).parent == FOLDER or len(names) == len(STUDIES):
+    if Path(root).parent == FOLDER or set(CLAIMED) <= set(names):
         stems.append("claims")
     return [*products(root, names), *(f"{root}/{s}.{form}" for s in stems for form in TABLE_FORMS)]
 

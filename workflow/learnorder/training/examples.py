@@ -63,22 +63,24 @@ def partition(run: Run) -> tuple[Selection, dict[str, Selection]]:
 
 
 class Sequencer:
-    """A stored order replayed in each epoch, or else a new shuffle for each."""
+    """Stored orders, taken in turn and replayed, or else a new shuffle for each epoch."""
 
     def __init__(self, run: Run, rows: np.ndarray) -> None:
-        self.seed, self.shuffles = run.seed, run.order is None
-        self.rows = read_order(run.order) if run.order else rows
-        if not np.isin(self.rows, rows).all():
-            raise UserError(f"{run.order} holds rows that are not training rows.")
-        self.length = len(self.rows)
+        paths = [run.order] if run.order else run.orders
+        self.seed, self.rows, self.orders = run.seed, rows, list(map(read_order, paths))
+        for path, order in zip(paths, self.orders, strict=True):
+            if not np.isin(order, rows).all():
+                raise UserError(f"{path} holds rows that are not training rows.")
+        self.length = len(self.orders[0] if paths else rows)
         if run.drop_last and self.length > run.recipe.batch_size:
             self.length -= self.length % run.recipe.batch_size
 
     def epoch(self, epoch: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows in order, and how often each has been seen before."""
-        rows = self.rows
-        if self.shuffles:
-            rows = stream(self.seed, "order", epoch).permutation(rows)
+        if self.orders:
+            rows = self.orders[epoch % len(self.orders)]
+        else:
+            rows = stream(self.seed, "order", epoch).permutation(self.rows)
         rows = rows[: self.length]
         by_row = np.argsort(rows, kind="stable")
         earlier = np.empty_like(rows)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,15 @@ class Training:
             network = model.build(run.network, feed.side, outputs, seed, run.pretrained)
         if run.nudge:
             _nudge(network, run.nudge)
-        self.learner = Learner(network, self.task, run.recipe, feed, self.sequencer.length, engine)
+        recipe, self.grab = run.recipe, None
+        if run.tuned_lr:
+            recipe = recipe.model_copy(update={"lr": float(files.load(run.tuned_lr, "lr"))})
+        if run.grab:  # It listens to the head through a hook, which a compiled model would skip.
+            engine = replace(engine, machine=engine.machine.model_copy(update={"compile": False}))
+        self.learner = Learner(network, self.task, recipe, feed, self.sequencer.length, engine)
+        if run.grab:
+            grab = import_module("learnorder.training.grab")
+            self.grab = grab.Grab(network.head, self.sequencer, self.train.targets)
         if run.dynamics:
             recorder = import_module("learnorder.training.recorder")
             self.learner.recorder = recorder.Recorder(len(self.train.targets))
@@ -85,12 +94,15 @@ class Training:
                 epoch: {key: torch.from_numpy(value) for key, value in point.items()}
                 for epoch, point in self.curves.items()
             },
+            "grab": self.grab and self.grab.state_dict(),
             "machines": self.machines,
             "seconds": time.monotonic() - self.started,
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.learner.load_state_dict(state["learner"])
+        if self.grab:
+            self.grab.load_state_dict(state["grab"])
         self.curves = {
             epoch: {key: value.numpy() for key, value in point.items()}
             for epoch, point in state["curves"].items()

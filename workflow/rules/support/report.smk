@@ -18,10 +18,11 @@ def report_contents(wildcards):
     if Path(wildcards.root).parent == reference.FOLDER:
         return reference.contents(wildcards.root, measured(wildcards.root))
     asked = {str(target) for target in workflow.dag_settings.targets}
+    asked |= set(reference.CLAIMED if "claims" in asked else [])
     extensions = [
         name
         for name in reference.EXTENSIONS
-        if asked & {name, "extensions", "claims"} or is_measured(EXPERIMENTS[name])
+        if asked & {name, "extensions"} or is_measured(EXPERIMENTS[name])
     ]
     return reference.contents(wildcards.root, [*reference.PAPERS, *extensions])
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from learnorder.settings import bundle
 from learnorder.settings.model import Settings
-from learnorder.studies.reference import EXTENSIONS, PAPERS, STUDIES
+from learnorder.studies.reference import CLAIMED, EXTENSIONS, PAPERS, STUDIES
 
 OWN = ["difficulty", "order_effect"]
-MEANS = {"extensions": list(STUDIES), "claims": list(STUDIES), "curate": ["difficulty"]}
+MEANS = {"extensions": list(STUDIES), "claims": CLAIMED, "curate": ["difficulty"]}
 SECTIONS = {"orders": "order_study"}
 
 

@@ -20,7 +20,7 @@ from learnorder.planning.steps import Step, ancestry, encode, walk
 from learnorder.settings.model import Settings
 from learnorder.studies import reference, status
 
-QUICK = "data.images", "data.scores", "data.split"
+QUICK = "data.images", "data.scores", "data.split", "data.sample"
 FEATURES = "features.frozen", "own.difficulty.features"
 # The steps whose time grows with the data, and is not estimated.
 UNTIMED = {

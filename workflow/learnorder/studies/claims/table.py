@@ -76,7 +76,9 @@ def verdicts(measurements: Measurements) -> pd.DataFrame:
                 claim: apply(partial(cscore.does_not_help, variant=variant), variants)
                 for variant, claim in VARIANTS.items()
             },
-            "The logarithmic BPR loss diverges.": apply(cscore.logarithm_diverges, variants),
+            "The logarithmic BPR loss diverges.": apply(
+                cscore.logarithm_diverges, "paper_recipe/metrics.csv"
+            ),
             "Neighbours' labels explain what pixels do not.": apply(
                 _neighbours, "cscore/predictors.csv", "cscore/predictors.json"
             ),

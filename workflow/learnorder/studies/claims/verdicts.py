@@ -51,4 +51,21 @@ def _decide(what: str, intervals: Mapping[str, Interval], threshold: float, sign
     text = f"{what} (must be {side} {threshold:g}): {evidence}."
     if refuted:
         return Finding(text, "fails")
-    return Finding(text, "holds" if len(met) == len(ends) else "inconclusive")
+    if len(met) == len(ends):
+        return Finding(text, "holds")
+    return Finding(text + _runs_needed(intervals, threshold, sign), "inconclusive")
+
+
+def _runs_needed(intervals: Mapping[str, Interval], threshold: float, sign: int) -> str:
+    """A sentence, which takes an interval to narrow with the square root of the runs."""
+    value, low, high = np.array(list(intervals.values()), float).T
+    reach = np.where(value > threshold, value - low, high - value)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        factors = (reach / (value - threshold)) ** 2
+    # One comparison against the claim would refute it; otherwise all must be met.
+    against = sign * (value - threshold) < 0
+    factor = factors[against].min() if against.any() else factors.max()
+    if np.isnan(factor):
+        return ""
+    times = "over 100" if factor > 100 else f"about {np.ceil(max(factor, 1.1) * 2) / 2:g}"
+    return f" If the estimates stayed, {times} times as many runs would decide it."

@@ -22,5 +22,5 @@ CSCORE = {
 def comparable_methods(study: CScore) -> list[str]:
     """The rows of the table whose data, model and schedule are the paper's."""
     ours = study.model_dump(mode="json", exclude_defaults=True)
-    same = all(ours[key] == value for key, value in CSCORE.items())
+    same = all(ours[key] == value for key, value in CSCORE.items()) and not study.naive_log_bpr
     return ["bpr", "regression", "bins-5", "bins-10", "bins-20", "bins-40"] if same else []

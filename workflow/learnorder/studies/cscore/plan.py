@@ -51,8 +51,9 @@ def scores(data: Catalogue, dataset: str) -> Step:
 def objective(study: CScore, method: str) -> Objective:
     if method.startswith("bins-"):
         return Objective(name="bins", bins=int(method[5:]), class_weights=study.class_weights)
-    logarithmic = study.log_bpr and method == "bpr"
-    return Objective(name=method, sigmoid=study.sigmoid, logarithmic=logarithmic)
+    naive = study.naive_log_bpr and method == "bpr"
+    logarithmic = naive or (study.log_bpr and method == "bpr")
+    return Objective(name=method, sigmoid=study.sigmoid, logarithmic=logarithmic, naive=naive)
 
 
 def examples(data: Catalogue, study: CScore) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
@@ -72,9 +73,13 @@ def examples(data: Catalogue, study: CScore) -> tuple[dict[str, Any], dict[str, 
     }
 
 
-def runs(data: Catalogue, study: CScore, variant: str = "") -> list[dict[str, Any]]:
+def runs(
+    data: Catalogue, study: CScore, variant: str = "", rows: int | None = None
+) -> list[dict[str, Any]]:
     """One run, in a job of its own, for each method and seed. A `variant` names its jobs."""
     train, tests = examples(data, study)
+    if rows:
+        train |= {"split": data.sample(study.source, rows), "part": "train"}
     planned = []
     for method in study.methods:
         for seed in range(study.seeds):

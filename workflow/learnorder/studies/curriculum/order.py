@@ -24,8 +24,12 @@ def main(
     dataset: str | None = None,
     published: Path | None = None,
     hard_first: bool = False,
+    shuffled: bool = False,
 ) -> None:
-    """Rank by a predictor, by a cscore run's prediction for `dataset`, by scores, or at random."""
+    """Rank by a predictor, by a cscore run's prediction for `dataset`, by scores, or at random.
+
+    If `shuffled`, each example comes as often as in the curriculum, but at random times.
+    """
     rows = files.load(split, "train")
     if prediction:
         scores = files.load(prediction, "score")
@@ -39,4 +43,5 @@ def main(
         scores = np.zeros(len(rows))
     labels, rng = files.load(targets, "targets")[rows], stream(seed, "curriculum")
     ranking = -scores if hard_first else scores
-    write_order(output, rows[curriculum(ranking, labels, length, first_share, growth_share, rng)])
+    order = rows[curriculum(ranking, labels, length, first_share, growth_share, rng)]
+    write_order(output, rng.permutation(order) if shuffled else order)

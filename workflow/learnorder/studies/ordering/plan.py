@@ -10,7 +10,7 @@ from learnorder.planning.shared import CLASSES, order
 from learnorder.planning.steps import Step
 from learnorder.settings.spec import Network, Recipe
 from learnorder.settings.studies import Ordering
-from learnorder.studies.experiment import Call, Experiment, Study, about, of_runs
+from learnorder.studies.experiment import Call, Experiment, Study, about, of_runs, trained_on
 from learnorder.studies.ordering.paper import comparable_settings, setting_name
 
 MEASURE = Call("studies.ordering.measure", {}, {"metrics": "metrics.csv"})
@@ -123,10 +123,7 @@ def runs(data: Catalogue) -> list[dict[str, Any]]:
 
 def head(data: Catalogue, sections: list[str], comparable: Sequence[str] = ()) -> dict[str, Any]:
     study = data.settings.ordering
-    found = about(data, [study.dataset], sections, comparable)
-    if study.rows:
-        found["datasets"][study.dataset] += f", trained on {study.rows:,} rows"
-    return found
+    return trained_on(about(data, [study.dataset], sections, comparable), study.rows)
 
 
 def experiment(data: Catalogue) -> Experiment:

@@ -25,17 +25,19 @@ def _evidence(data: Catalogue, name: str, dataset: str, rows: dict[str, Any]) ->
     uses = plugins.load("predictors", method.kind).USES
     evidence: dict[str, Any] = {"data": data.images(dataset, "train"), **rows}
     train = evidence | ({"part": "train"} if rows else {})
-    noise = f"-noise{rows['targets'].arguments['share']:g}" if rows else ""
+    which = f"-noise{rows['targets'].arguments['share']:g}" if rows else ""
+    if rows and rows["split"].module == "data.sample":
+        which += f"-sample{rows['split'].arguments['rows'] or ''}"
     job = {"scale": data.settings.place, "dataset": dataset}
     if "dynamics" in uses:
         fields = {"seed": 0, "objective": CLASSES, **run_fields(data, settings.held_out)}
         run = data.plan.run("subsets", f"{dataset}-dynamics", train=train, dynamics=True, **fields)
-        data.plan.train(cscore.SUBSETS, [run], run.name, None, purpose=f"dynamics{noise}", **job)
+        data.plan.train(cscore.SUBSETS, [run], run.name, None, purpose=f"dynamics{which}", **job)
         evidence["dynamics"] = run
     if "margins" in uses:
         runs = held_out_runs(data, settings.held_out, train, 0.5, settings.held_out.models)
         data.plan.train(
-            cscore.SUBSETS, runs, f"{dataset}-halves", 2, purpose=f"halves{noise}", **job
+            cscore.SUBSETS, runs, f"{dataset}-halves", 2, purpose=f"halves{which}", **job
         )
         evidence["margins"] = runs
     if method.space:
@@ -85,14 +87,18 @@ def prediction(data: Catalogue, name: str, dataset: str, rows: dict[str, Step]) 
     )
 
 
+def work_behind(data: Catalogue, step: Step, dataset: str) -> list[Step]:
+    """The cost of scoring a data set is all the work that was done on its images."""
+    images, scores = data.images(dataset, "train"), set(ancestry(cscore.scores(data, dataset)))
+    return [s for s in ancestry(step) if s not in scores and images in ancestry(s)]
+
+
 def predictions(data: Catalogue) -> list[dict[str, Any]]:
     study, planned = data.settings.cscore, []
     for name, method in data.settings.predictors.methods.items():
         for dataset in (study.source, study.unseen) if method else ():
-            step, images = prediction(data, name, dataset, {}), data.images(dataset, "train")
-            # The cost of scoring a data set is all the work that was done on its images.
-            scores = set(ancestry(cscore.scores(data, dataset)))
-            work = [s for s in ancestry(step) if s not in scores and images in ancestry(s)]
+            step = prediction(data, name, dataset, {})
+            work = work_behind(data, step, dataset)
             trains = any(item in data.plan.job_of for item in work)
             planned.append(
                 {"name": name, "dataset": dataset, "file": step, "work": work, "trains": trains}

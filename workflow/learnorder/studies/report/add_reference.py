@@ -29,6 +29,8 @@ def _flat(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(value, Mapping):
         for name, item in value.items():
             yield from _flat(item, f"{key}.{name}" if key else name)
+    elif key == "orders":
+        yield key, [Path(order).parent.name for order in value]
     elif key != "pretrained":  # Its place may differ, and its content is in the run's name.
         yield key, Path(value).parent.name if str(value).endswith(".npz") else value
 

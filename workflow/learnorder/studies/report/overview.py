@@ -17,7 +17,7 @@ CLAIMS = {
     "A sigmoid": (PAPER, "variants"),
     "Class weights": (PAPER, "variants"),
     "Pretraining": (PAPER, "variants"),
-    "The logarithmic": (PAPER, "variants"),
+    "The logarithmic": (PAPER, "paper_recipe"),
     "Neighbours'": ("The paper's conjecture", "predictors"),
     "A good order": ("Our own question", "ordering"),
     "Classes missing": ("Our test of the paper's explanation", "orders"),

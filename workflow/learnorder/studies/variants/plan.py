@@ -19,11 +19,12 @@ METHOD_OF = {
     "pretrained": "bpr",
     "log_bpr": "bpr",
 }
+PLAIN: dict[str, Any] = dict.fromkeys([*METHOD_OF, "naive_log_bpr"], False)
 
 
 def runs(data: Catalogue) -> list[dict[str, Any]]:
     study, planned = data.settings.cscore, []
-    plain = dict.fromkeys(METHOD_OF, False) | {"seeds": data.settings.variants.seeds}
+    plain = PLAIN | {"seeds": data.settings.variants.seeds}
     arms = [(method, "none") for method in dict.fromkeys(METHOD_OF.values())]
     arms += [(method, variant) for variant, method in METHOD_OF.items()]
     for method, variant in arms:

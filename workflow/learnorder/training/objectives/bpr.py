@@ -13,9 +13,11 @@ class Pairwise(Regression):
         """The mean of sigmoid(lower - higher). Tied pairs count as pairs, with no loss."""
         score = self.score(outputs)
         gap = score[:, None] - score[None, :]
-        # softplus(gap) is -log sigmoid(-gap), without the underflow of taking them in turn.
-        each = nn.functional.softplus(gap) if self.spec.logarithmic else gap.sigmoid()
         lower = targets[:, None] < targets[None, :]
+        if self.spec.naive:  # The pairs that do not count must not be the ones to underflow.
+            each = -(-gap * lower).sigmoid().log()
+        else:  # softplus(gap) is the same as -log sigmoid(-gap), and cannot underflow.
+            each = nn.functional.softplus(gap) if self.spec.logarithmic else gap.sigmoid()
         return (each * lower).sum() / (len(score) * (len(score) - 1) / 2)
 
 

@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from golden import stored
+from helpers import NETWORK, engine_for, plan, same_bits, toy_run, train
+from scipy import stats
+
+from learnorder.core import files, plugins
+from learnorder.orders.file import read_order, write_order
+from learnorder.planning.execute import make
+from learnorder.planning.steps import ancestry
+from learnorder.settings.spec import Objective
+from learnorder.studies.cscore.paper import CSCORE
+from learnorder.studies.tuned.table import gains
+from learnorder.training.run import Training
+
+
+@pytest.mark.parametrize("study", ["curriculum_controls", "order_controls"])
+def test_every_arm_is_tuned_alike_without_the_test_rows_or_seeds(workdir, study):
+    work = plan()
+    tested = [entry for entry in work.all[study].runs if entry["keys"]["stage"] == "test"]
+    for entry in tested:
+        rate = entry["run"].arguments["spec"]["tuned_lr"]
+        trials = [run for runs in rate.arguments["trials"] for run in runs]
+        specs = [run.arguments["spec"] for run in trials]
+        assert all(run.name.startswith(entry["keys"]["arm"]) for run in trials)
+        assert [spec["recipe"].lr for spec in specs] == getattr(work.settings, study).lrs
+        assert not {spec["seed"] for spec in specs} & {each["keys"]["seed"] for each in tested}
+        before = [step.arguments.get("spec", {}).get("tests", {}) for step in ancestry(rate)]
+        assert {test["part"] for tests in before for test in tests.values()} == {"validation"}
+    make(work, sample := specs[0]["train"]["split"])
+    rows = np.concatenate(list(files.load_all(sample.path).values()))
+    assert len(set(rows)) == len(rows)
+
+
+def test_a_tuned_rate_trains_as_that_rate_in_the_recipe_does(tmp_path):
+    tuned = toy_run(tmp_path, tuned_lr=stored(tmp_path, "rate", lr=np.array(0.2)))
+    plain = toy_run(tmp_path, recipe={"lr": 0.2})
+    assert same_bits(train(tuned, tmp_path / "a.npz"), train(plain, tmp_path / "b.npz"))
+
+
+def test_each_epoch_takes_its_own_stored_order(tmp_path):
+    orders = [np.random.default_rng(epoch).permutation(96) for epoch in range(3)]
+    for epoch, order in enumerate(orders):
+        write_order(tmp_path / f"{epoch}.npz", order)
+    run = toy_run(tmp_path, orders=[tmp_path / f"{epoch}.npz" for epoch in range(3)])
+    sequencer = Training(run, engine_for()).sequencer
+    assert np.array_equal([sequencer.epoch(epoch)[0] for epoch in range(3)], orders)
+
+
+def test_the_controls_of_a_curriculum_differ_from_it_as_their_names_say(workdir):
+    work = plan(predictors={"held_out": {"network": NETWORK, "recipe": {"epochs": 1}}})
+    wanted = {"noise": 0.2, "steps": 100, "stage": "test", "seed": 1}
+    steps = {
+        entry["keys"]["arm"]: entry["run"].arguments["spec"]["order"]
+        for entry in work.all["curriculum_controls"].runs
+        if wanted.items() <= entry["keys"].items()
+    }
+    make(work, steps)
+    orders = {arm: read_order(step.path) for arm, step in steps.items()}
+    given = steps["easy-first"].arguments
+    rows, scores = files.load(given["split"].path, "train"), given["prediction"].path
+    ease = pd.Series(files.load(scores, "score"), rows)
+    assert {len(order) for order in orders.values()} == {3200}
+    assert sorted(orders["same-exposure"]) == sorted(orders["easy-first"])
+    drift = {arm: stats.spearmanr(range(3200), ease[orders[arm]]).statistic for arm in orders}
+    assert drift["easy-first"] < -0.1 < -0.06 < drift["same-exposure"]
+    assert set(orders["drop-suspects"]) == set(ease.nlargest(round(0.8 * len(rows))).index)
+    assert set(orders["shuffled"]) == set(rows)
+
+
+def test_the_table_names_the_rate_that_validated_best_and_pairs_by_seed():
+    values, arms = np.random.default_rng(0).random((3, 4)), ["shuffled", "ours", "peer"]
+    trials = {"lr0.1": [0.5, 0.1, 0.2], "lr1": [0.4, 0.2, np.nan]}
+    rows = [(1, arm, stage, 9, trials[stage][n]) for stage in trials for n, arm in enumerate(arms)]
+    rows += [(1, arm, "test", s, values[n, s]) for s in range(4) for n, arm in enumerate(arms)]
+    table = gains(pd.DataFrame(rows, columns=["epochs", "arm", "stage", "seed", "acc1"]))
+    assert table["lr"].tolist() == [0.1, 1, 0.1]
+    for name, first, second in [("gain", 2, 0), ("lead", 1, 2)]:
+        expected = stats.ttest_rel(100 * values[first], 100 * values[second]).confidence_interval()
+        assert table.loc[2, [f"{name}_low", f"{name}_high"]].tolist() == pytest.approx(expected)
+
+
+def test_the_naive_logarithm_is_the_softplus_until_a_wrongly_ordered_pair_underflows():
+    def loss(scores, naive):
+        spec = Objective(name="bpr", logarithmic=True, naive=naive)
+        task = plugins.load("objectives", "bpr").build(spec, np.zeros(3), 1)
+        return task(torch.tensor(scores)[:, None], torch.tensor([0.0, 0.5, 1.0])).item()
+
+    assert loss([1.0, -2.0, 0.5], True) == pytest.approx(loss([1.0, -2.0, 0.5], False))
+    assert loss([-200.0, 0.0, 200.0], True) == 0
+    assert (loss([200.0, 0.0, 0.0], True), loss([200.0, 0.0, 0.0], False) < 200) == (np.inf, True)
+
+
+def test_the_papers_recipe_is_the_papers_and_shares_table_ones_runs_where_it_can(workdir):
+    study = plan(scale="cpu").settings.paper_recipe.model_dump(mode="json", exclude_defaults=True)
+    assert all(study[key] == CSCORE[key] for key in ("recipe", "augmentation"))
+    work = plan(scale="gpu")
+    table_one = {entry["run"] for entry in work.all["cscore"].runs}
+    new = {e["keys"]["setting"] for e in work.all["paper_recipe"].runs if e["run"] not in table_one}
+    assert new == {"naive_log_bpr"}

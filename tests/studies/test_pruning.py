@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+from golden import made, stored
+from helpers import plan
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from learnorder.errors import UserError
+from learnorder.orders.file import read_order
+from learnorder.planning.execute import make
+from learnorder.studies.pruning.order import kept
+from learnorder.studies.pruning.table import gains
+
+RULES = ["random", "easiest", "hardest", "coverage"]
+
+
+@given(
+    st.lists(st.floats(-5, 5, width=32), min_size=1, max_size=300),
+    st.sampled_from(RULES),
+    st.floats(0.01, 0.99),
+)
+def test_a_rule_keeps_exactly_its_share_of_the_rows_from_the_right_end(scores, rule, removed):
+    scores = np.array(scores)
+    staying = kept(rule, scores, removed, np.random.default_rng(0))
+    assert len(set(staying)) == len(staying) == max(round(len(scores) * (1 - removed)), 1)
+    if rule in ("easiest", "hardest"):
+        ranked = sorted(scores, reverse=rule == "hardest")
+        assert sorted(scores[staying]) == sorted(ranked[: len(staying)])
+
+
+def test_coverage_keeps_rare_scores_whole_and_thins_the_common_ones_evenly():
+    scores = np.repeat([0, 0.3, 0.6, 1], [10, 20, 300, 670])
+    staying = kept("coverage", scores, 0.77, np.random.default_rng(0))
+    assert np.unique(scores[staying], return_counts=True)[1].tolist() == [10, 20, 100, 100]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_every_rule_trains_equally_long_and_evenly_on_what_it_keeps(tmp_path, rule):
+    rows = stored(tmp_path, "rows", train=np.arange(100, 200), score=np.arange(100.0))
+    given = {"split": rows, "prediction": rows, "seed": 0, "length": 250, "removed": 0.3}
+    order = read_order(made(tmp_path, "studies.pruning.order", rule=rule, **given))
+    seen, counts = np.unique(order, return_counts=True)
+    assert (len(order), len(seen), set(counts)) == (250, 70, {3, 4})
+    assert 100 <= seen.min() <= seen.max() < 200
+    assert (seen.min() == 130, seen.max() == 169) == (rule == "hardest", rule == "easiest")
+
+
+def test_the_gains_are_scipys_paired_intervals():
+    values = np.random.default_rng(0).random((4, 5))
+    arms = [("none", "none", 0), ("random", "none", 0.1), ("random", "none", 0.5)]
+    arms.append(("hardest", "a", 0.5))
+    rows = [(*arm, seed, values[n, seed]) for n, arm in enumerate(arms) for seed in range(5)]
+    found = gains(pd.DataFrame(rows, columns=["rule", "score", "removed", "seed", "acc1"])).iloc[3]
+    for other, ends in [(0, ["ci_low", "ci_high"]), (2, ["vs_random_low", "vs_random_high"])]:
+        expected = stats.ttest_rel(100 * values[3], 100 * values[other]).confidence_interval()
+        assert found[ends].tolist() == pytest.approx(expected)
+
+
+def test_too_large_a_sample_and_a_removed_score_are_refused(workdir):
+    work = plan()
+    with pytest.raises(UserError, match=r"rows is 5,000, but only 1,035 training rows"):
+        make(work, work.sample("digits", 5000))
+    with pytest.raises(UserError, match=r"pruning\.scores must be one of"):
+        plan(pruning={"scores": ["no-such-score"]})

@@ -1,0 +1,17 @@
+"""Training rows, or a sample of them, apart from a split's validation and test rows."""
+
+from pathlib import Path
+
+from learnorder.core import files
+from learnorder.errors import UserError
+
+
+def main(split: Path, output: Path, rows: int | None = None) -> None:
+    parts = files.load_all(split)
+    if rows and rows > len(parts["fit"]):
+        raise UserError(
+            f"rows is {rows:,}, but only {len(parts['fit']):,} training rows are left beside the "
+            "validation and test rows. Set it lower, or to null."
+        )
+    held_out = {name: parts[name] for name in ("validation", "test")}
+    files.save(output, {"train": parts["fit"][:rows]} | held_out)

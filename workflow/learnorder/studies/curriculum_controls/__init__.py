@@ -1,0 +1,1 @@
+"""Does the curriculum's gain survive fair controls?"""

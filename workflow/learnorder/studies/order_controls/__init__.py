@@ -1,0 +1,1 @@
+"""Does the better order's gain survive fair controls?"""

@@ -1,0 +1,1 @@
+"""What does the cscore paper's own long training change?"""

@@ -1,0 +1,1 @@
+"""Which training rows can scores say to do without?"""
