@@ -33,7 +33,7 @@ def test_the_committed_tables_come_out_byte_for_byte_with_no_data(rebuilt):
             assert (np.abs(ours - theirs) > 16).mean() < 1e-4, name
         else:
             assert (rebuilt.path / name).read_bytes() == (ROOT / name).read_bytes(), name
-    assert len(list(rebuilt.path.glob("results/reference/cpu/*/*.png"))) == 13
+    assert len(list(rebuilt.path.glob("results/reference/cpu/*/*.png"))) == 17
     assert not rebuilt.runs()
     assert not (rebuilt.path / "results/downloads").exists()
 
@@ -64,7 +64,7 @@ def test_the_report_is_self_contained_and_fits_the_screen(rebuilt, tmp_path, wid
     assert all(
         link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
     )
-    assert view(page, width, tmp_path) == (True, width, 13)
+    assert view(page, width, tmp_path) == (True, width, 17)
 
 
 def test_the_report_needs_no_extension_and_snakemakes_own_works_too(checkout):
