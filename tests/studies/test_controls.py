@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from golden import stored
+from golden import made, stored
 from helpers import NETWORK, engine_for, plan, same_bits, toy_run, train
 from scipy import stats
 
@@ -100,3 +100,17 @@ def test_the_papers_recipe_is_the_papers_and_shares_table_ones_runs_where_it_can
     table_one = {entry["run"] for entry in work.all["cscore"].runs}
     new = {e["keys"]["setting"] for e in work.all["paper_recipe"].runs if e["run"] not in table_one}
     assert new == {"naive_log_bpr"}
+
+
+@pytest.mark.parametrize("correct", range(60, 114, 6))
+def test_the_table_breaks_a_tie_as_the_training_did(tmp_path, correct):
+    counts, rows = {0.1: [correct, correct], 1: [correct - 1, correct + 1]}, []
+    trials = [[] for _ in counts]
+    for runs, (lr, each) in zip(trials, counts.items(), strict=True):
+        for seed, count in enumerate(each):
+            ranks = {"final/test/rank": 2 - (np.arange(115) < count)}
+            runs.append(stored(tmp_path, f"{lr}-{seed}", {"diverged": False}, **ranks))
+            rows.append((1, "shuffled", f"lr{lr}", seed, float(f"{count / 115:.8g}")))
+    chosen = made(tmp_path, "studies.tuned.choose", lrs=list(counts), trials=trials)
+    table = gains(pd.DataFrame(rows, columns=["epochs", "arm", "stage", "seed", "acc1"]))
+    assert table["lr"].item() == files.load(chosen, "lr") == 0.1

@@ -60,7 +60,7 @@ def test_the_gains_are_scipys_paired_intervals():
 
 def test_too_large_a_sample_and_a_removed_score_are_refused(workdir):
     work = plan()
-    with pytest.raises(UserError, match=r"rows is 5,000, but only 1,035 training rows"):
+    with pytest.raises(UserError, match="5,000 rows, but only 1,035 are left"):
         make(work, work.sample("digits", 5000))
-    with pytest.raises(UserError, match=r"pruning\.scores must be one of"):
+    with pytest.raises(UserError, match=r"pruning\.scores must be .* 'no-such-score' is not"):
         plan(pruning={"scores": ["no-such-score"]})

@@ -10,8 +10,8 @@ def main(split: Path, output: Path, rows: int | None = None) -> None:
     parts = files.load_all(split)
     if rows and rows > len(parts["fit"]):
         raise UserError(
-            f"rows is {rows:,}, but only {len(parts['fit']):,} training rows are left beside the "
-            "validation and test rows. Set it lower, or to null."
+            f"A study asks for a sample of {rows:,} rows, but only {len(parts['fit']):,} are left "
+            "beside the validation and test rows. Set its `rows` lower, or to null."
         )
     held_out = {name: parts[name] for name in ("validation", "test")}
     files.save(output, {"train": parts["fit"][:rows]} | held_out)

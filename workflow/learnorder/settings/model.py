@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from learnorder.core.plugins import suggestion
 from learnorder.settings.fields import (
     Folder,
     Text,
@@ -101,10 +102,14 @@ class Settings(OwnSettings, Machine):
         for key, names in {
             "curriculum.predictor": [self.curriculum.predictor],
             "curriculum_controls.predictor": [self.curriculum_controls.predictor],
-            "each of pruning.scores": self.pruning.scores,
+            "pruning.scores": self.pruning.scores,
         }.items():
-            if not all(map(self.predictors.methods.get, names)):
-                raise ValueError(f"{key} must be one of predictors.methods, with all its parts")
+            known = [name for name, method in self.predictors.methods.items() if method]
+            if unknown := [name for name in names if name not in known]:
+                raise ValueError(
+                    f"{key} must be one of predictors.methods, with all its parts. "
+                    f"'{unknown[0]}' is not. {suggestion(unknown[0], known)}"
+                )
         if self.tag and self.images:
             raise ValueError("tag is for the studies. Keep a variation on your images with name=")
         for key in ("data_dir", "imagenet_dir"):

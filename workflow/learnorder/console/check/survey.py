@@ -28,7 +28,7 @@ UNTIMED = {
     "features.neighbours": "neighbours",
     "features.copies": "the search for copies",
     "difficulty.support": "scores from features",
-    "difficulty.predict": "scores from features",
+    "difficulty.predict": "the predictors",
 }
 # The fields of a run that decide how long a step takes.
 TIMED = (

@@ -21,13 +21,14 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     scores, figure = about["settings"]["pruning"]["scores"], style.canvas(3)
     panels = figure.subplots(1, len(scores), sharey=True, squeeze=False)[0]
     for axes, score in zip(panels, scores, strict=True):
-        for colour, marker, rule in zip(style.COLOURS, "osD^", NAMES, strict=False):
+        for place, (rule, name) in enumerate(NAMES.items()):
             rows = frame[(frame["rule"] == rule) & frame["score"].isin([score, "none"])]
-            rows = rows.sort_values("removed")
-            axes.plot(rows["removed"], rows["gain"], color=colour, marker=marker, label=NAMES[rule])
-            axes.vlines(rows["removed"], rows["ci_low"], rows["ci_high"], colour)
+            rows, colour = rows.sort_values("removed"), style.COLOURS[place]
+            shares = rows["removed"] + 0.008 * (place - 1.5)  # Side by side, so that all show.
+            axes.plot(shares, rows["gain"], color=colour, marker="osD^"[place], label=name)
+            axes.vlines(shares, rows["ci_low"], rows["ci_high"], colour)
         axes.axhline(0, **style.BASELINE)
-        axes.set(title=f"By {score}", xlabel="Rows removed", xticks=frame["removed"].unique())
+        axes.set(title=f"By {score}", xlabel="Rows removed", xticks=frame["removed"][1:].unique())
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     panels[0].set_ylabel("Gain over all rows (points of accuracy@1)")
     style.legend(figure)

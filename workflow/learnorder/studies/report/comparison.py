@@ -24,6 +24,8 @@ def by_seed(metrics: pd.DataFrame, dataset: str) -> pd.DataFrame:
     """Seeds x (dataset, keys of a setting, metric). A seed's folds are averaged."""
     if "predictor" in metrics:  # They have no seeds, so their differences have no interval.
         metrics = metrics[["predictor", "dataset", "spearman"]].assign(seed=0)
+    if "stage" in metrics:  # The trials of a rate are no result.
+        metrics = metrics[~metrics["stage"].str.startswith("lr")]
     if "metric" not in metrics:
         measured = [name for name in (*METRICS, "spearman") if name in metrics]
         metrics = metrics.melt(metrics.columns.difference(measured, sort=False), measured, "metric")
@@ -36,7 +38,7 @@ def by_seed(metrics: pd.DataFrame, dataset: str) -> pd.DataFrame:
 def _name(keys: dict[str, Any]) -> str:
     if "model" in keys:
         return keys["setting"]
-    return " ".join(f"{k} {v:g}" if isinstance(v, float) else str(v) for k, v in keys.items())
+    return " ".join(v if isinstance(v, str) else f"{k} {v:g}" for k, v in keys.items())
 
 
 def _counterparts(row: tuple[Any, ...], plain: pd.DataFrame) -> list[tuple[Any, ...]]:

@@ -10,8 +10,8 @@ from learnorder.studies.tuned.table import settings_of
 
 NAMES = {
     "easy-first": "Easy first",
-    "same-exposure": "The same exposure, shuffled",
-    "drop-suspects": "Suspect labels dropped",
+    "same-exposure": "Same exposure",
+    "drop-suspects": "Suspects dropped",
     "grab": "GraB",
 }
 TITLES = {"noise": "{:.0%} of labels changed", "steps": "{:,} steps", "epochs": "Epochs: {}"}
@@ -26,11 +26,10 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     for place, (setting, rows) in enumerate(groups):
         axes, arms = figure.add_subplot(down, across, place + 1), rows.iloc[1:]
         style.forest(axes, arms, "gain", [NAMES.get(arm, arm) for arm in arms["arm"]])
-        axes.tick_params(labelleft=not place % across)
         axes.axvline(0, **style.BASELINE)
         title = ", ".join(TITLES[k].format(v) for k, v in zip(keys, setting, strict=True))
         axes.set_title(f"{title}\nShuffling: {rows['acc1'].iloc[0]:.1f}%")
         if place + across >= groups.ngroups:
-            axes.set_xlabel("Gain over shuffling (points of accuracy@1)")
+            axes.set_xlabel("Gain over shuffling (points)")
     note = "Each arm has its own tuned rate. Bars are 95% intervals, paired by seed."
     style.save(figure, f"{origin.scope(about)} {note}{origin.divergence(runs)}", png, pdf)

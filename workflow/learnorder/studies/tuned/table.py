@@ -7,6 +7,7 @@ import pandas as pd
 from learnorder.reporting import provenance as origin
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.stats.intervals import Interval, mean_interval
+from learnorder.studies.tuned.choose import DIGITS
 
 COLUMNS = ["arm", "lr", "acc1", "gain", "gain_low", "gain_high", "lead", "lead_low", "lead_high"]
 
@@ -18,7 +19,7 @@ def settings_of(frame: pd.DataFrame) -> list[str]:
 
 def _rate(trials: pd.DataFrame) -> float:
     """A run that diverged counts as wholly wrong, as it does when the rate is chosen."""
-    means = trials["acc1"].fillna(0).groupby(trials["stage"], sort=False).mean()
+    means = trials["acc1"].fillna(0).groupby(trials["stage"], sort=False).mean().round(DIGITS)
     return float(str(means.idxmax()).removeprefix("lr")) if len(means) else float("nan")
 
 
@@ -47,8 +48,9 @@ def main(metrics: Path, provenance: Path, table: Path, scoring: Path | None = No
     if scoring:
         spent = read_csv(scoring).set_index("noise")["seconds"]
         frame["scoring_seconds"] = frame["noise"].map(spent).where(frame["arm"] != "shuffled", 0)
+    tried = ", ".join(f"{lr:g}" for lr in next(iter(about["settings"].values()))["lrs"])
     caption = (
-        "Test accuracy@1 in percent, at the rate that each arm did best with on validation rows. "
+        f"Test accuracy@1 in percent, at each arm's best rate of {tried} on validation rows. "
         f"'gain' is over shuffling, and 'lead' is that of {frame['arm'].iloc[1]} over the arm: in "
         f"points, with 95% paired intervals. {origin.scope(about)}"
     )
