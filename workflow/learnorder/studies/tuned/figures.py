@@ -24,7 +24,8 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     down = math.ceil(groups.ngroups / across)
     figure = style.canvas(0.7 + 1.3 * down)
     for place, (setting, rows) in enumerate(groups):
-        axes, arms = figure.add_subplot(down, across, place + 1), rows.iloc[1:]
+        first, arms = figure.axes[0] if place else None, rows.iloc[1:]
+        axes = figure.add_subplot(down, across, place + 1, sharex=first)
         style.forest(axes, arms, "gain", [NAMES.get(arm, arm) for arm in arms["arm"]])
         axes.axvline(0, **style.BASELINE)
         title = ", ".join(TITLES[k].format(v) for k, v in zip(keys, setting, strict=True))
