@@ -70,7 +70,7 @@ def about(
 def trained_on(head: dict[str, Any], rows: int | None) -> dict[str, Any]:
     """The same head, whose first data set says that only a sample of it was trained on."""
     if rows:
-        head["datasets"][next(iter(head["datasets"]))] += f", trained on {rows:,} rows"
+        head["datasets"][next(iter(head["datasets"]))] += f" (trained on {rows:,} rows)"
     return head
 
 
