@@ -16,7 +16,7 @@ from learnorder.studies.report.comparison import by_seed, differences
 def test_only_what_can_change_a_result_counts_as_a_change():
     given = {"scale": "cpu", "device": "cpu", "tag": "x", "resources": {"threads": 3}}
     given |= {"ordering": {"lrs": [0.05], "folds_per_job": 2}, "precision": "float32"}
-    settings = bundle.shipped(ROOT, given, {"cscore": {"seeds": 3, "recipe": {"lr": 0.1}}})
+    settings = bundle.shipped(ROOT, given, {"cscore": {"seeds": 10, "recipe": {"lr": 0.1}}})
     expected = {"precision": "float32", "cscore.recipe.lr": 0.1, "ordering.lrs": [0.05]}
     assert variation.changes(settings) == expected
     plain = variation.plain(settings)
