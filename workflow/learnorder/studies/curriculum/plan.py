@@ -5,6 +5,7 @@ from typing import Any
 
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.shared import CLASSES, run_fields
+from learnorder.planning.steps import Step
 from learnorder.studies.cscore import plan as cscore
 from learnorder.studies.experiment import Experiment, Study, about, of_runs
 from learnorder.studies.ordering.plan import MEASURE
@@ -19,6 +20,19 @@ STUDY = Study(
 )
 
 
+def training_rows(data: Catalogue, split: Step, noise: float = 0.0) -> dict[str, Any]:
+    """The unseen task's training rows, with this share of their labels changed."""
+    rows = {"data": data.images(split.name, "train"), "split": split}
+    labels = data.plan.step("data.noise", "data/labels", split.name, **rows, share=noise)
+    return rows | {"part": "train", "targets": labels}
+
+
+def scored(data: Catalogue, predictor: str, train: dict[str, Any]) -> Step:
+    """A prediction that sees only these rows, and their labels as changed."""
+    seen = {key: train[key] for key in ("split", "targets")}
+    return prediction(data, predictor, train["split"].name, seen)
+
+
 def runs(data: Catalogue) -> list[dict[str, Any]]:
     study, dataset = data.settings.curriculum, data.settings.cscore.unseen
     images, split, planned = data.images(dataset, "train"), data.split(dataset), []
@@ -28,10 +42,8 @@ def runs(data: Catalogue) -> list[dict[str, Any]]:
         "run"
     ]
     for noise, seed in product(study.noise, range(study.seeds)):
-        labels = data.plan.step(
-            "data.noise", "data/labels", dataset, data=images, split=split, share=noise
-        )
-        ours = prediction(data, study.predictor, dataset, {"split": split, "targets": labels})
+        train = training_rows(data, split, noise)
+        ours = scored(data, study.predictor, train)
         arms: dict[str, dict[str, Any]] = {
             "shuffled": {"first_share": 1},
             "random-pool": {},
@@ -49,7 +61,7 @@ def runs(data: Catalogue) -> list[dict[str, Any]]:
                 "data/curricula",
                 name,
                 split=split,
-                targets=labels,
+                targets=train["targets"],
                 seed=seed,
                 length=study.steps * study.recipe.batch_size,
                 **pacing | ranking,
@@ -60,7 +72,7 @@ def runs(data: Catalogue) -> list[dict[str, Any]]:
                 seed=seed,
                 objective=CLASSES,
                 order=order,
-                train={"data": images, "split": split, "part": "train", "targets": labels},
+                train=train,
                 tests={"test": {"data": images, "split": split, "part": "test"}},
                 **run_fields(data, study),
             )

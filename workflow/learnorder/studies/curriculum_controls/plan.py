@@ -6,10 +6,11 @@ from typing import Any
 
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.steps import Step
+from learnorder.studies.curriculum.plan import scored, training_rows
 from learnorder.studies.experiment import Call, Experiment, Study, about, of_runs, trained_on
 from learnorder.studies.ordering.plan import MEASURE
 from learnorder.studies.predictors.plan import work_behind
-from learnorder.studies.pruning.plan import passes, scored, training_rows
+from learnorder.studies.pruning.plan import passes
 from learnorder.studies.tuned.runs import tuned_runs
 
 STUDY = Study(

@@ -6,9 +6,9 @@ from typing import Any
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.shared import CLASSES, run_fields
 from learnorder.planning.steps import Step
+from learnorder.studies.curriculum.plan import scored, training_rows
 from learnorder.studies.experiment import Experiment, Study, about, of_runs, trained_on
 from learnorder.studies.ordering.plan import MEASURE
-from learnorder.studies.predictors.plan import prediction
 
 STUDY = Study(
     rank=11,
@@ -18,19 +18,6 @@ STUDY = Study(
     figures={"cscore/pruning": "What each way of removing training rows does to accuracy."},
 )
 BY_SCORE = ("easiest", "hardest", "coverage")
-
-
-def training_rows(data: Catalogue, split: Step, noise: float = 0.0) -> dict[str, Any]:
-    """The unseen task's training rows, with this share of their labels changed."""
-    rows = {"data": data.images(split.name, "train"), "split": split}
-    labels = data.plan.step("data.noise", "data/labels", split.name, **rows, share=noise)
-    return rows | {"part": "train", "targets": labels}
-
-
-def scored(data: Catalogue, predictor: str, train: dict[str, Any]) -> Step:
-    """A prediction that sees only these rows, and their labels as changed."""
-    seen = {key: train[key] for key in ("split", "targets")}
-    return prediction(data, predictor, train["split"].name, seen)
 
 
 def passes(
