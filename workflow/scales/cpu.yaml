@@ -22,7 +22,6 @@ estimator:
 
 ordering:
   dataset: cifar100
-  rows: 10000
   models:
     - { name: narrow_resnet, batch_sizes: [64, 128] }
     - { name: narrow_densenet, batch_sizes: [24, 49] }

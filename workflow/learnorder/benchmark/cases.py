@@ -40,8 +40,8 @@ class Case:
 
 CPU_SCALE = {
     "cifar-small": Case("small", Augmentation(flip=True), {"cpu": 128, "cuda": 128}, 9 * 40_000),
-    "cifar-narrow_resnet": Case("narrow_resnet", SHIFTS, {"cpu": 64, "cuda": 64}, 10_000),
-    "cifar-narrow_densenet": Case("narrow_densenet", SHIFTS, {"cpu": 49, "cuda": 49}, 10_000),
+    "cifar-narrow_resnet": Case("narrow_resnet", SHIFTS, {"cpu": 64, "cuda": 64}, 50_000),
+    "cifar-narrow_densenet": Case("narrow_densenet", SHIFTS, {"cpu": 49, "cuda": 49}, 50_000),
 }
 QUICK = {
     "cifar-resnet18": Case("resnet18", THUMBNAILS, {"cpu": 256, "cuda": 256}, 200 * 40_000),
