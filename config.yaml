@@ -208,6 +208,9 @@ order_study:
   choice_seeds: 5
   statistics_rows: 5120
 
+# The grid under `ordering`, as the verdicts on it need it. null takes the grid's own number.
+more_folds: { folds: null, seeds: null }
+
 # Whether order is special: the first setting under `ordering`, with one thing varied at a time.
 noise: { seeds: 3 }
 

@@ -185,3 +185,13 @@ def test_balance_removes_the_effect(ratio, seeds, verdict):
 
 def test_with_no_measurements_every_claim_is_inconclusive():
     assert verdicts(Measurements([]))["verdict"].tolist() == ["inconclusive"] * 12
+
+
+def test_the_grids_claims_are_judged_on_more_folds_where_those_are_measured(tmp_path):
+    paths = [tmp_path / study / "metrics.csv" for study in ("ordering", "more_folds")]
+    for path, metrics in zip(paths, [grid(0.05), grid(seeds=2, folds=40)], strict=True):
+        path.parent.mkdir()
+        metrics.to_csv(path, index=False)
+    found = [verdicts(Measurements(some)) for some in (paths[:1], paths)]
+    stays_good = [table[table["claim"].str.startswith("A good order")] for table in found]
+    assert [rows["verdict"].item() for rows in stays_good] == ["holds", "fails"]

@@ -29,6 +29,8 @@ ordering:
 
 variants: { seeds: 10 }
 
+more_folds: { folds: 40, seeds: 2 }
+
 predictors:
   held_out:
     network: { name: small }

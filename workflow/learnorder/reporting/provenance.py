@@ -78,12 +78,18 @@ def divergence(runs: list[dict[str, Any]]) -> str:
     return f" {count} of {len(runs)} runs diverged and are left out." if count else ""
 
 
-def mixed_seeds(runs: list[dict[str, Any]]) -> list[int]:
-    """The seeds whose runs did not all have the same hardware, threads and versions."""
-    machines: dict[int, set[str]] = {}
+def mixed_machines(runs: list[dict[str, Any]]) -> list[str]:
+    """A warning, if the folds of a setting and seed differ in hardware, threads or versions."""
+    machines: dict[tuple[Any, int], set[str]] = {}
     for run in runs:
-        machines.setdefault(run["keys"]["seed"], set()).update(map(json.dumps, run["machines"]))
-    return [seed for seed, used in machines.items() if len(used) > 1]
+        used = machines.setdefault((run["keys"].get("setting"), run["keys"]["seed"]), set())
+        used.update(map(json.dumps, run["machines"]))
+    seeds = ", ".join(dict.fromkeys(str(s) for (_, s), used in machines.items() if len(used) > 1))
+    warning = (
+        f"warning: hardware, threads or versions differ within seed {seeds}, "
+        "which can pass for a fold's effect"
+    )
+    return [warning] if seeds else []
 
 
 def main(runs: list[Entry], about: dict[str, Any], data: Path, output: Path) -> None:

@@ -18,6 +18,7 @@ from learnorder.settings.studies import (
     Curriculum,
     CurriculumControls,
     Estimator,
+    MoreFolds,
     Noise,
     OrderControls,
     Ordering,
@@ -73,6 +74,7 @@ class Settings(OwnSettings, Machine):
     predictors: Predictors
     curriculum: Curriculum
     order_study: OrderStudy
+    more_folds: MoreFolds
     noise: Noise
     paper_recipe: PaperRecipe
     curriculum_controls: CurriculumControls

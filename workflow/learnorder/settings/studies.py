@@ -158,6 +158,11 @@ class Curriculum(Training):
     growth_share: Annotated[float, Field(gt=0, le=1)]
 
 
+class MoreFolds(Strict):
+    folds: Annotated[int, Field(ge=2)] | None
+    seeds: Count | None
+
+
 class Noise(Strict):
     seeds: Count
 

@@ -17,7 +17,8 @@ STUDIES: dict[str, Study] = {
 }
 PAPERS = ["cscore", "ordering"]
 EXTENSIONS = [name for name in STUDIES if name not in PAPERS]
-CLAIMED = [*PAPERS, "predictors", "variants", "orders", "paper_recipe"]  # What the verdicts read.
+# What the verdicts read.
+CLAIMED = [*PAPERS, "predictors", "variants", "orders", "more_folds", "paper_recipe"]
 FOLDER = Path("results/reference")
 TABLE_FORMS, FIGURE_FORMS = ("csv", "md", "tex"), ("png", "pdf")
 

@@ -62,7 +62,8 @@ def _matters(metrics: pd.DataFrame, about: dict[str, Any]) -> Finding:
 
 def verdicts(measurements: Measurements) -> pd.DataFrame:
     apply, paper = measurements.apply, ("cscore/metrics.csv", "cscore/provenance.json")
-    variants, grid = "variants/metrics.csv", "ordering/metrics.csv"
+    wider = "more_folds/metrics.csv" in measurements.found  # A reference may lack it.
+    variants, grid = "variants/metrics.csv", f"{'more_folds' if wider else 'ordering'}/metrics.csv"
     findings = {
         "cscore": {
             "BPR ranks best.": apply(_study(cscore.bpr_ranks_best), *paper),

@@ -14,7 +14,7 @@ from learnorder.studies.pruning.plan import passes
 from learnorder.studies.tuned.runs import tuned_runs
 
 STUDY = Study(
-    rank=9,
+    rank=10,
     question="Does the curriculum's gain survive fair controls and a longer training?",
     measurements=[
         "curriculum_controls/metrics.csv",

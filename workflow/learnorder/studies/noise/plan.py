@@ -10,7 +10,7 @@ from learnorder.studies.ordering import plan as ordering
 from learnorder.studies.ordering.paper import setting_name
 
 STUDY = Study(
-    rank=7,
+    rank=8,
     question="Is order special, or would any disturbance change a run as much?",
     measurements=["noise/metrics.csv", "noise/provenance.json"],
     tables=["ordering/noise"],

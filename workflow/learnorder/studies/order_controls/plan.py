@@ -10,7 +10,7 @@ from learnorder.studies.ordering.plan import MEASURE
 from learnorder.studies.tuned.runs import tuned_runs
 
 STUDY = Study(
-    rank=10,
+    rank=11,
     question="Does the better order's gain survive a tuned rate, more epochs and a peer?",
     measurements=["order_controls/metrics.csv", "order_controls/provenance.json"],
     tables=["order_controls/gains"],

@@ -57,9 +57,11 @@ def training_rows(data: Catalogue) -> dict[str, Any]:
     return rows
 
 
-def folds(data: Catalogue, rows: dict[str, Any], kind: str = "random") -> list[Step]:
+def folds(
+    data: Catalogue, rows: dict[str, Any], kind: str = "random", count: int | None = None
+) -> list[Step]:
     study = data.settings.ordering
-    return [order(data, study.dataset, kind, fold, rows) for fold in range(1, study.folds + 1)]
+    return [order(data, study.dataset, kind, n + 1, rows) for n in range(count or study.folds)]
 
 
 def in_turn(
@@ -96,10 +98,10 @@ def in_turn(
     return runs
 
 
-def runs(data: Catalogue) -> list[dict[str, Any]]:
-    """The whole grid: networks x rates x batch sizes x seeds x folds."""
-    study, rows = data.settings.ordering, training_rows(data)
-    orders, planned = folds(data, rows), []
+def runs(data: Catalogue, study: Ordering, variant: str = "") -> list[dict[str, Any]]:
+    """The whole grid: networks x rates x batch sizes x seeds x folds. `variant` names its jobs."""
+    rows = training_rows(data)
+    orders, planned = folds(data, rows, count=study.folds), []
     for model in study.models:
         for lr, size, seed in product(study.lrs, model.batch_sizes, range(study.seeds)):
             setting = setting_name(model.name, lr, size)
@@ -107,7 +109,7 @@ def runs(data: Catalogue) -> list[dict[str, Any]]:
             trained = in_turn(
                 data,
                 "ordering",
-                setting,
+                setting + variant,
                 orders,
                 model.network,
                 recipe(study, lr, size),
@@ -136,4 +138,4 @@ def experiment(data: Catalogue) -> Experiment:
     }
     outputs = {"folds": "folds.csv", "batches": "batches.csv"}
     summarise = Call("studies.ordering.summarise", arguments, outputs)
-    return of_runs(runs(data), MEASURE, described, summarise)
+    return of_runs(runs(data, study), MEASURE, described, summarise)

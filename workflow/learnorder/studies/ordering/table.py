@@ -16,13 +16,7 @@ PAPERS_COLUMNS = ["ndcg5_p", "acc1_p", "acc5_p", "significant_pairs"]
 
 
 def analyse(runs: pd.DataFrame, records: list[dict[str, Any]]) -> dict[str, Any]:
-    notes = origin.warnings(records)
-    if mixed := origin.mixed_seeds(records):
-        seeds = ", ".join(map(str, mixed))
-        notes.append(
-            f"warning: hardware, threads or versions differ within seed {seeds}, "
-            "which can pass for a fold's effect"
-        )
+    notes = origin.warnings(records) + origin.mixed_machines(records)
     if runs["seed"].nunique() < 2:
         notes.append("the tests need two seeds")
     pairs, tukey = significant_pairs(runs, "acc1")

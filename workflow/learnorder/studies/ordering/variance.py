@@ -29,4 +29,5 @@ def split(metrics: pd.DataFrame, by: str) -> pd.DataFrame:
 def main(metrics: Path, provenance: Path, table: Path) -> None:
     about, runs = origin.read(provenance)
     caption = f"{CAPTION} {origin.scope(about)}{origin.divergence(runs)}"
+    caption += "".join(f" {note.capitalize()}." for note in origin.mixed_machines(runs))
     write_table(table, split(read_csv(metrics), "setting"), caption)

@@ -8,7 +8,7 @@ from learnorder.studies.experiment import Experiment, Study, about, of_runs, tra
 from learnorder.studies.variants.plan import PLAIN
 
 STUDY = Study(
-    rank=8,
+    rank=9,
     question="In the paper's recipe, does BPR overtake regression, and its logarithm diverge?",
     measurements=[
         "paper_recipe/metrics.csv",

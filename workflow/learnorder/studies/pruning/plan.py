@@ -11,7 +11,7 @@ from learnorder.studies.experiment import Experiment, Study, about, of_runs, tra
 from learnorder.studies.ordering.plan import MEASURE
 
 STUDY = Study(
-    rank=11,
+    rank=12,
     question="Can scores say which training rows to remove?",
     measurements=["pruning/metrics.csv", "pruning/provenance.json"],
     tables=["cscore/pruning"],

@@ -24,11 +24,12 @@ CLAIMS = {
 }
 
 
-def verdicts(claims: pd.DataFrame) -> list[dict[str, str]]:
+def verdicts(claims: pd.DataFrame, built: list[str]) -> list[dict[str, str]]:
     rows = []
     for study, claim, evidence, verdict in claims.itertuples(index=False):
         start = next((start for start in CLAIMS if claim.startswith(start)), "")
         origin, section = CLAIMS.get(start, (PAPER, study))
+        section = "more_folds" if section == "ordering" and "more_folds" in built else section
         verdict = "not measured" if evidence == UNMEASURED.evidence else verdict
         rows.append(
             {"study": study, "claim": claim, "evidence": evidence, "verdict": verdict}

@@ -104,7 +104,7 @@ def main(products: list[Path], output: Path) -> None:
         output,
         scale=files.read_json(root / STUDIES[built[0]].measurements[-1])["scale"],
         papers=overview.papers(root, built),
-        claims=overview.verdicts(read_csv(claims))
+        claims=overview.verdicts(read_csv(claims), built)
         if (claims := root / "claims.csv") in products
         else [],
         sections=[_section(root, name, published()) for name in built],
