@@ -45,7 +45,7 @@ def extended(built, tmp_path_factory):
         TINY,
         {
             "variants": {"seeds": 1},
-            "more_folds": {"folds": 5, "seeds": 1},
+            "more_folds": {"folds": 5, "seeds": 2},
             "noise": {"seeds": 2},
             "predictors": {
                 "backbones": {"resnet18": model, "dinov2": model},
@@ -124,8 +124,8 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
     assert len(checkout.csv("demo/orders/variance.csv")) == 8
     table_one, wider = (checkout.csv(f"demo/{n}/metrics.csv") for n in ("ordering", "more_folds"))
     assert set(wider["fold"]) == {1, 2, 3, 4, 5} > set(table_one["fold"])
-    assert wider.merge(table_one).equals(table_one.query("seed == 0").reset_index(drop=True))
-    assert set(checkout.csv("demo/more_folds/variance.csv")["n"]) == {5}
+    assert wider.merge(table_one).equals(table_one)
+    assert set(checkout.csv("demo/more_folds/variance.csv")["n"]) == {10}
     noise = checkout.csv("demo/ordering/noise.csv")
     assert (",".join(noise), len(noise)) == ("setting,source,sd,ci_low,ci_high,runs", 8)
     runs = checkout.csv("demo/noise/metrics.csv").groupby(["setting", "source", "seed"])["acc1"]

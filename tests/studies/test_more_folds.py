@@ -1,5 +1,7 @@
+import pytest
 from helpers import plan
 
+from learnorder.errors import UserError
 from learnorder.reporting import provenance
 from learnorder.reporting.tables import read_csv
 from learnorder.studies.ordering import variance
@@ -15,15 +17,21 @@ def test_by_default_it_is_the_grid_and_trains_nothing_more(workdir):
 
 
 def test_it_trains_only_what_the_grid_lacks_and_leaves_the_other_studies_alone(workdir):
-    grid = {"folds": 3, "seeds": 2}
-    plain, work = plan(ordering=grid), plan(ordering=grid, more_folds={"folds": 5, "seeds": 1})
+    grid = {"folds": 3, "seeds": 3}
+    plain, work = plan(ordering=grid), plan(ordering=grid, more_folds={"folds": 5, "seeds": 2})
     cells = [(e["keys"]["fold"], e["keys"]["seed"], e["run"]) for e in work.all["more_folds"].runs]
     shared = set(runs(work, "ordering"))
     assert {(fold, seed, run in shared) for fold, seed, run in cells} == {
-        (fold, 0, fold <= 3) for fold in range(1, 6)
+        (fold, seed, fold <= 3) for fold in range(1, 6) for seed in (0, 1)
     }
     for study in ("ordering", "orders", "noise"):
         assert [run.path for run in runs(work, study)] == [run.path for run in runs(plain, study)]
+
+
+@pytest.mark.parametrize(("key", "value"), [("folds", 3), ("seeds", 1)])
+def test_too_few_for_a_verdict_are_refused(workdir, key, value):
+    with pytest.raises(UserError, match=f"more_folds.{key}"):
+        plan(more_folds={key: value})
 
 
 def test_the_table_warns_if_the_later_folds_of_a_seed_ran_elsewhere(tmp_path, request):
@@ -39,4 +47,5 @@ def test_the_table_warns_if_the_later_folds_of_a_seed_ran_elsewhere(tmp_path, re
         return (tmp_path / "table.md").read_text()
 
     assert "differ within seed 1," in caption(lambda keys: keys["seed"] == 1 and keys["fold"] > 5)
+    assert "Folds: 10; seeds: 5." in caption(lambda keys: False)
     assert "differ within" not in caption(lambda keys: keys["lr"] == 0.1)

@@ -159,8 +159,9 @@ class Curriculum(Training):
 
 
 class MoreFolds(Strict):
-    folds: Annotated[int, Field(ge=2)] | None
-    seeds: Count | None
+    # The fewest with which the claims' intervals exist.
+    folds: Annotated[int, Field(ge=4)] | None
+    seeds: Annotated[int, Field(ge=2)] | None
 
 
 class Noise(Strict):

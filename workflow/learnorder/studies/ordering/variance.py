@@ -28,6 +28,8 @@ def split(metrics: pd.DataFrame, by: str) -> pd.DataFrame:
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
     about, runs = origin.read(provenance)
-    caption = f"{CAPTION} {origin.scope(about)}{origin.divergence(runs)}"
+    measured = read_csv(metrics)
+    size = "Folds: {}; seeds: {}.".format(*measured[["fold", "seed"]].nunique())
+    caption = f"{CAPTION} {size} {origin.scope(about)}{origin.divergence(runs)}"
     caption += "".join(f" {note.capitalize()}." for note in origin.mixed_machines(runs))
-    write_table(table, split(read_csv(metrics), "setting"), caption)
+    write_table(table, split(measured, "setting"), caption)
