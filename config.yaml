@@ -175,6 +175,19 @@ predictors:
         - neighbours-dinov2-5
         - discriminant-resnet18
         - discriminant-dinov2
+    # Three trainings on all rows see as many images as the six on halves under `held_out`.
+    dynamics-seed1: { kind: dynamics, measure: confidence, seed: 1 }
+    dynamics-seed2: { kind: dynamics, measure: confidence, seed: 2 }
+    three-trainings: { kind: average, of: [dynamics-confidence, dynamics-seed1, dynamics-seed2] }
+    three-trainings-frozen:
+      kind: weighted
+      of:
+        - three-trainings
+        - neighbours-pixels-5
+        - neighbours-resnet18-5
+        - neighbours-dinov2-5
+        - discriminant-resnet18
+        - discriminant-dinov2
     # The scores that `snakemake difficulty` gives at these efforts.
     difficulty-quick: { kind: support, space: dinov2 }
     difficulty-standard: { kind: dynamics_blend, space: dinov2 }

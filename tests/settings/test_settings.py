@@ -254,4 +254,5 @@ def test_removing_a_predictor_removes_the_blends_that_hold_it():
         "curriculum": {"predictor": "held-out"},
     }
     methods = bundle.shipped(ROOT, given).predictors.methods
-    assert {name for name, method in methods.items() if not method} == {*gone, "dynamics-frozen"}
+    removed = {name for name, method in methods.items() if not method}
+    assert removed == {*gone, "dynamics-frozen", "three-trainings-frozen"}

@@ -100,9 +100,15 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
     assert set(predictors.query("trains")["predictor"]) == {
         *("held-out", "difficulty-standard", "difficulty-held-out"),
         *(f"dynamics-{m}" for m in ("confidence", "variability", "aum", "el2n", "forgetting")),
-        *("dynamics-weighted", "dynamics-frozen"),
+        *("dynamics-weighted", "dynamics-frozen", "dynamics-seed1", "dynamics-seed2"),
+        *("three-trainings", "three-trainings-frozen"),
         *(f"combined-{k}" for k in ("average", "weighted", "trees")),
     }
+    by_name = predictors.query("dataset == 'digits6to9'").set_index("predictor")
+    three = by_name.loc[["dynamics-confidence", "dynamics-seed1", "dynamics-seed2"]]
+    assert three["spearman"].nunique() == 3
+    cost = by_name.loc["three-trainings", "seconds"]
+    assert cost == pytest.approx(three["seconds"].sum(), abs=0.5)
     (file,) = checkout.path.glob("results/data/predictions/digits6to9-ridge-dinov2-*/*.npz")
     (truth,) = checkout.path.glob("results/data/estimates/digits6to9-*/*.npz")
     pair = np.load(file)["score"], np.load(truth)["targets"]

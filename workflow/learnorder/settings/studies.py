@@ -119,6 +119,7 @@ class Predictor(Strict):
     space: Name | None = None
     k: Annotated[int, Field(ge=1, le=200)] | None = None
     measure: Literal["confidence", "variability", "aum", "el2n", "forgetting"] | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     of: tuple[Name, ...] = ()
 
 

@@ -30,9 +30,10 @@ def _evidence(data: Catalogue, name: str, dataset: str, rows: dict[str, Any]) ->
         which += f"-sample{rows['split'].arguments['rows'] or ''}"
     job = {"scale": data.settings.place, "dataset": dataset}
     if "dynamics" in uses:
-        fields = {"seed": 0, "objective": CLASSES, **run_fields(data, settings.held_out)}
-        run = data.plan.run("subsets", f"{dataset}-dynamics", train=train, dynamics=True, **fields)
-        data.plan.train(cscore.SUBSETS, [run], run.name, None, purpose=f"dynamics{which}", **job)
+        kind = f"dynamics-seed{method.seed}" if method.seed else "dynamics"
+        fields = {"seed": method.seed, "objective": CLASSES, **run_fields(data, settings.held_out)}
+        run = data.plan.run("subsets", f"{dataset}-{kind}", train=train, dynamics=True, **fields)
+        data.plan.train(cscore.SUBSETS, [run], run.name, None, purpose=f"{kind}{which}", **job)
         evidence["dynamics"] = run
     if "margins" in uses:
         runs = held_out_runs(data, settings.held_out, train, 0.5, settings.held_out.models)
