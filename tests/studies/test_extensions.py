@@ -27,10 +27,12 @@ from learnorder.features.frozen import Extractor
 from learnorder.orders.file import read_order
 from learnorder.planning.execute import make
 from learnorder.planning.steps import ancestry
+from learnorder.reporting.tables import read_csv, write_csv
 from learnorder.settings.layers import merge
 from learnorder.studies.cscore import plan as cscore
 from learnorder.studies.orders.plan import exported
 from learnorder.studies.predictors import plan as plan_predictors
+from learnorder.studies.report.add_reference import add_predictors
 from learnorder.training.run import Training
 
 FEW = {"models": 2, "network": NETWORK, "recipe": {"epochs": 1}}
@@ -152,6 +154,27 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
             assert (row.lr, row.n) == (files.load(rate, "lr"), 2)
     assert (checkout.path / "results/demo/report.html").read_text().count("<img") == 17
     assert checkout.pending("extensions", "report") == {}
+
+
+@pytest.mark.slow
+def test_a_reference_gains_a_predictor_without_the_runs_of_the_papers_methods(
+    extended, tmp_path, monkeypatch
+):
+    checkout, config = extended
+    monkeypatch.chdir(shutil.copytree(checkout.path, tmp_path / "copy"))
+    folder = tmp_path / "copy/results/demo/cscore"
+    whole = read_csv(table := folder / "predictors.csv")
+    write_csv(table, whole.query("predictor != 'three-trainings'"))
+    work = plan(merge(config, {"cscore": {"seeds": 7}}))
+    add_predictors(work, work.all["predictors"].measure, folder)
+    assert read_csv(table).drop(columns="seconds").equals(whole.drop(columns="seconds"))
+    recorded = files.read_json(folder / "predictors.json")["settings"]["cscore"]
+    assert recorded["seeds"] == TINY["cscore"]["seeds"]
+
+    write_csv(table, fewer := whole.query("predictor != 'three-trainings'"))
+    shutil.rmtree(next(folder.parents[1].glob("data/predictions/*-ridge-dinov2-*")))
+    add_predictors(work, work.all["predictors"].measure, folder)
+    assert len(read_csv(table)) == len(fewer)
 
 
 def test_the_better_order_is_chosen_without_the_test_set_or_its_seeds(workdir):

@@ -119,6 +119,24 @@ def add(data: Catalogue, experiment: Experiment, folder: Path) -> int:
     return len(runs)
 
 
+def add_predictors(data: Catalogue, call: Call, folder: Path) -> None:
+    """Measure all predictors or none, so that their seconds are comparable.
+
+    The paper's methods cost far more. If any of their runs is lacking, they keep their rows.
+    """
+    table, record = (folder / call.outputs[key] for key in ("table", "provenance"))
+    if not missing(call.arguments):
+        _perform(data, call, folder)
+    elif table.exists() and not missing({**call.arguments, "runs": []}):
+        rows, theirs = read_csv(table), files.read_json(record)["settings"]["cscore"]
+        about = call.arguments["about"]
+        about = about | {"settings": about["settings"] | {"cscore": theirs}}
+        _perform(data, call, folder, runs=[], about=about)
+        rows = pd.concat([rows[rows["predictor"].isin(theirs["methods"])], read_csv(table)])
+        rows = rows.sort_values("predictor", key=lambda names: names != "class-mean", kind="stable")
+        write_csv(table, pd.concat(own for _, own in rows.groupby("dataset", sort=False)), digits=6)
+
+
 def main(root: Path, given: dict[str, Any]) -> None:
     kept = {key: given[key] for key in WHEREABOUTS if key in given} | {"keep_old_runs": True}
     settings = bundle.shipped(root, kept)
@@ -132,8 +150,7 @@ def main(root: Path, given: dict[str, Any]) -> None:
         if Path(file).parts[0] == settings.scale:
             copy.main(root / reference.FOLDER / file, reference.FOLDER / file)
     added = sum(add(data, experiment, folder / name) for name, experiment in experiments.items())
-    if not missing((predictors := experiments["predictors"].measure).arguments):
-        _perform(data, predictors, folder / "cscore")
+    add_predictors(data, experiments["predictors"].measure, folder / "cscore")
     lines = [
         f"{len(refused)} runs are refused: they do not match scale {settings.scale}.",
         *refused[:5],
