@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from learnorder.stats.intervals import around
+from learnorder.stats.intervals import Interval, around
 from learnorder.studies.claims import cscore, ordering
 from learnorder.studies.claims.table import Measurements, verdicts
 from learnorder.studies.claims.verdicts import all_above
@@ -195,3 +195,9 @@ def test_the_grids_claims_are_judged_on_more_folds_where_those_are_measured(tmp_
     found = [verdicts(Measurements(some)) for some in (paths[:1], paths)]
     stays_good = [table[table["claim"].str.startswith("A good order")] for table in found]
     assert [rows["verdict"].item() for rows in stays_good] == ["holds", "fails"]
+
+
+def test_of_intervals_that_start_alike_the_weakest_ends_lowest():
+    ends = {"a": 0.9, "b": 0.8, "c": 0.3, "d": 0.7, "e": 0.6}
+    intervals = {name: Interval(high / 2, 0.0, high) for name, high in ends.items()}
+    assert "the weakest is c " in all_above("A gain", intervals, 0.1).evidence

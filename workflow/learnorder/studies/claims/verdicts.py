@@ -39,7 +39,7 @@ def _decide(what: str, intervals: Mapping[str, Interval], threshold: float, sign
     ends = {name: np.sort(sign * (np.array(i[1:]) - threshold)) for name, i in intervals.items()}
     met = [name for name, (near, _) in ends.items() if near > 0]
     refuted = [name for name, (_, far) in ends.items() if far < 0]
-    weakest = min(refuted or ends, key=lambda name: np.nan_to_num(ends[name][0], nan=-np.inf))
+    weakest = min(refuted or ends, key=lambda name: tuple(np.nan_to_num(ends[name], nan=-np.inf)))
     side, opposite = ("above", "below")[::sign]
     if len(intervals) <= 4:
         evidence = "; ".join(f"{name} {interval:.3f}" for name, interval in intervals.items())
