@@ -93,6 +93,7 @@ def test_as_many_runs_as_an_inconclusive_verdict_asks_for_decide_it(centres, ver
         return all_above("It", intervals, 0)
 
     factor = float(re.search(r"about ([\d.]+) times as many runs", found(100).evidence)[1])
+    assert f"would {'confirm' if verdict == 'holds' else 'refute'} it" in found(100).evidence
     assert found(100 * factor).verdict == verdict
     assert found(90 * factor).verdict == "inconclusive"
 
@@ -197,7 +198,16 @@ def test_the_grids_claims_are_judged_on_more_folds_where_those_are_measured(tmp_
     assert [rows["verdict"].item() for rows in stays_good] == ["holds", "fails"]
 
 
-def test_of_intervals_that_start_alike_the_weakest_ends_lowest():
-    ends = {"a": 0.9, "b": 0.8, "c": 0.3, "d": 0.7, "e": 0.6}
-    intervals = {name: Interval(high / 2, 0.0, high) for name, high in ends.items()}
+def test_of_intervals_that_start_alike_the_weakest_has_the_lowest_estimate():
+    values = {"a": 0.5, "b": 0.4, "c": 0.0, "d": 0.3, "e": 0.2}
+    intervals = {name: Interval(value, 0.0, 0.9) for name, value in values.items()}
     assert "the weakest is c " in all_above("A gain", intervals, 0.1).evidence
+
+
+def test_the_runs_that_bound_a_standard_deviation_follow_from_its_variance():
+    def found(runs):
+        return all_above("It", {"sd": Interval(0, 0, (0.33 / runs**0.5) ** 0.5)}, 0.1, power=2)
+
+    factor = float(re.search(r"about ([\d.]+) times as many runs", found(100).evidence)[1])
+    assert found(100 * factor).verdict == "fails"
+    assert found(90 * factor).verdict == "inconclusive"

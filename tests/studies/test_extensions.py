@@ -157,7 +157,7 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
 
 
 @pytest.mark.slow
-def test_a_reference_gains_a_predictor_without_the_runs_of_the_papers_methods(
+def test_a_reference_gains_a_predictor_and_keeps_the_rows_that_cannot_be_measured(
     extended, tmp_path, monkeypatch
 ):
     checkout, config = extended
@@ -165,16 +165,12 @@ def test_a_reference_gains_a_predictor_without_the_runs_of_the_papers_methods(
     folder = tmp_path / "copy/results/demo/cscore"
     whole = read_csv(table := folder / "predictors.csv")
     write_csv(table, whole.query("predictor != 'three-trainings'"))
+    shutil.rmtree(next(folder.parents[1].glob("data/predictions/*-ridge-dinov2-*")))
     work = plan(merge(config, {"cscore": {"seeds": 7}}))
     add_predictors(work, work.all["predictors"].measure, folder)
     assert read_csv(table).drop(columns="seconds").equals(whole.drop(columns="seconds"))
     recorded = files.read_json(folder / "predictors.json")["settings"]["cscore"]
     assert recorded["seeds"] == TINY["cscore"]["seeds"]
-
-    write_csv(table, fewer := whole.query("predictor != 'three-trainings'"))
-    shutil.rmtree(next(folder.parents[1].glob("data/predictions/*-ridge-dinov2-*")))
-    add_predictors(work, work.all["predictors"].measure, folder)
-    assert len(read_csv(table)) == len(fewer)
 
 
 def test_the_better_order_is_chosen_without_the_test_set_or_its_seeds(workdir):

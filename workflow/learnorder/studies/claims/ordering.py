@@ -17,6 +17,11 @@ REMOVED = 0.5  # A ratio of standard deviations.
 AXES = {"networks": 0, "rates": 1, "batch sizes": 2, "seeds": 3}
 
 
+def _on(metrics: pd.DataFrame, what: str) -> str:
+    """The verdicts may rest on another number of folds than Table 1."""
+    return f"{what}, from {metrics['fold'].nunique()} folds × {metrics['seed'].nunique()} seeds"
+
+
 def order_matters(metrics: pd.DataFrame, settings: int) -> Finding:
     """Any disturbance changes a chaotic run, so only what an order keeps across seeds counts.
 
@@ -29,9 +34,8 @@ def order_matters(metrics: pd.DataFrame, settings: int) -> Finding:
     }
     if len(groups) < settings:
         spreads["the settings not run"] = Interval()
-    finding = all_above(
-        "The standard deviation of what a fold keeps across seeds, in points", spreads, NEGLIGIBLE
-    )
+    what = "The standard deviation of what a fold keeps across seeds, in points"
+    finding = all_above(_on(metrics, what), spreads, NEGLIGIBLE, power=2)
     p_values = np.nan_to_num([fold_p_value(runs, "acc1") for runs in groups.values()], nan=1)
     rejected = multipletests(p_values, ALPHA, "holm")[0].sum()
     papers = f"The paper's ANOVA, with Holm's correction, rejects in {rejected} of {len(groups)}."
@@ -71,7 +75,9 @@ def good_order_stays_good(metrics: pd.DataFrame) -> Finding:
         else Interval()
         for name, axis in AXES.items()
     }
-    return all_above("The correlation of the folds' accuracies", intervals, STAYS_GOOD)
+    return all_above(
+        _on(metrics, "The correlation of the folds' accuracies"), intervals, STAYS_GOOD
+    )
 
 
 def larger_at_high_rate_and_batch(metrics: pd.DataFrame) -> Finding:
@@ -83,7 +89,8 @@ def larger_at_high_rate_and_batch(metrics: pd.DataFrame) -> Finding:
         else Interval()
         for name, axis in [("higher rate", AXES["rates"]), ("larger batch", AXES["batch sizes"])]
     }
-    return all_above("The ratio of the standard deviations across folds", intervals, 1)
+    what = "The ratio of the standard deviations across folds"
+    return all_above(_on(metrics, what), intervals, 1)
 
 
 def balance_removes_it(orders: pd.DataFrame) -> Finding:

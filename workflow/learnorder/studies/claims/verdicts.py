@@ -16,13 +16,18 @@ class Finding(NamedTuple):
 UNMEASURED = Finding("Not measured at this scale.", "inconclusive")
 
 
-def all_above(what: str, intervals: Mapping[str, Interval], threshold: float) -> Finding:
-    """Holds if every interval lies above the threshold, and fails if any lies below it."""
-    return _decide(what, intervals, threshold, 1)
+def all_above(
+    what: str, intervals: Mapping[str, Interval], threshold: float, power: int = 1
+) -> Finding:
+    """Holds if every interval lies above the threshold, and fails if any lies below it.
+
+    `power` is 2 for the roots of variances: it is the variance whose interval narrows evenly.
+    """
+    return _decide(what, intervals, threshold, 1, power)
 
 
 def all_below(what: str, intervals: Mapping[str, Interval], threshold: float) -> Finding:
-    return _decide(what, intervals, threshold, -1)
+    return _decide(what, intervals, threshold, -1, 1)
 
 
 def both(first: Finding, second: Finding) -> Finding:
@@ -32,14 +37,17 @@ def both(first: Finding, second: Finding) -> Finding:
     return Finding(evidence, "holds" if verdicts == {"holds"} else "inconclusive")
 
 
-def _decide(what: str, intervals: Mapping[str, Interval], threshold: float, sign: int) -> Finding:
+def _decide(
+    what: str, intervals: Mapping[str, Interval], threshold: float, sign: int, power: int
+) -> Finding:
     if not intervals:
         return UNMEASURED
     # How far each interval's nearer and farther end lie on the side that the claim needs.
     ends = {name: np.sort(sign * (np.array(i[1:]) - threshold)) for name, i in intervals.items()}
     met = [name for name, (near, _) in ends.items() if near > 0]
     refuted = [name for name, (_, far) in ends.items() if far < 0]
-    weakest = min(refuted or ends, key=lambda name: tuple(np.nan_to_num(ends[name], nan=-np.inf)))
+    strength = {name: (ends[name][0], sign * i[0]) for name, i in intervals.items()}
+    weakest = min(refuted or ends, key=lambda n: tuple(np.nan_to_num(strength[n], nan=-np.inf)))
     side, opposite = ("above", "below")[::sign]
     if len(intervals) <= 4:
         evidence = "; ".join(f"{name} {interval:.3f}" for name, interval in intervals.items())
@@ -53,12 +61,13 @@ def _decide(what: str, intervals: Mapping[str, Interval], threshold: float, sign
         return Finding(text, "fails")
     if len(met) == len(ends):
         return Finding(text, "holds")
-    return Finding(text + _runs_needed(intervals, threshold, sign), "inconclusive")
+    values = np.array(list(intervals.values()), float) ** power
+    return Finding(text + _runs_needed(values, threshold**power, sign), "inconclusive")
 
 
-def _runs_needed(intervals: Mapping[str, Interval], threshold: float, sign: int) -> str:
+def _runs_needed(intervals: np.ndarray, threshold: float, sign: int) -> str:
     """A sentence, which takes an interval to narrow with the square root of the runs."""
-    value, low, high = np.array(list(intervals.values()), float).T
+    value, low, high = intervals.T
     reach = np.where(value > threshold, value - low, high - value)
     with np.errstate(divide="ignore", invalid="ignore"):
         factors = (reach / (value - threshold)) ** 2
@@ -68,4 +77,5 @@ def _runs_needed(intervals: Mapping[str, Interval], threshold: float, sign: int)
     if np.isnan(factor):
         return ""
     times = "over 100" if factor > 100 else f"about {np.ceil(max(factor, 1.1) * 2) / 2:g}"
-    return f" If the estimates stayed, {times} times as many runs would decide it."
+    outcome = "refute" if against.any() else "confirm"
+    return f" If the estimates stayed, {times} times as many runs would {outcome} it."

@@ -22,6 +22,7 @@ from learnorder.studies.experiment import Call, Experiment
 # Only these of the user's settings apply. The rest must be the scale's own.
 WHEREABOUTS = ("scale", "data_dir", "imagenet_dir", "runs_from", "download")
 BULKY = ("data.images", "data.imagenet.pack")
+KEYS = ["dataset", "predictor"]
 
 
 def _flat(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
@@ -120,21 +121,24 @@ def add(data: Catalogue, experiment: Experiment, folder: Path) -> int:
 
 
 def add_predictors(data: Catalogue, call: Call, folder: Path) -> None:
-    """Measure all predictors or none, so that their seconds are comparable.
-
-    The paper's methods cost far more. If any of their runs is lacking, they keep their rows.
-    """
+    """Measure the stored predictions, and keep the other rows that `folder` has."""
     table, record = (folder / call.outputs[key] for key in ("table", "provenance"))
+    planned, about = call.arguments["predictions"], call.arguments["about"]
+    stored = [item for item in planned if not missing(item)]
     if not missing(call.arguments):
         _perform(data, call, folder)
-    elif table.exists() and not missing({**call.arguments, "runs": []}):
-        rows, theirs = read_csv(table), files.read_json(record)["settings"]["cscore"]
-        about = call.arguments["about"]
-        about = about | {"settings": about["settings"] | {"cscore": theirs}}
-        _perform(data, call, folder, runs=[], about=about)
-        rows = pd.concat([rows[rows["predictor"].isin(theirs["methods"])], read_csv(table)])
-        rows = rows.sort_values("predictor", key=lambda names: names != "class-mean", kind="stable")
-        write_csv(table, pd.concat(own for _, own in rows.groupby("dataset", sort=False)), digits=6)
+    elif stored and table.exists():
+        rows, had = read_csv(table), files.read_json(record)
+        paper = had["settings"]["cscore"]
+        about = about | {"settings": about["settings"] | {"cscore": paper}}
+        _perform(data, call, folder, predictions=stored, runs=[], about=about)
+        rows = pd.concat([rows, read_csv(table)]).drop_duplicates(KEYS, keep="last")
+        names = dict.fromkeys(["class-mean", *paper["methods"], *(p["name"] for p in planned)])
+        wanted = pd.MultiIndex.from_product([call.arguments["tests"], names], names=KEYS)
+        write_csv(table, wanted.to_frame(index=False).merge(rows)[rows.columns], digits=6)
+        now = files.read_json(record)
+        steps = {Path(step).parent: step for step in had["steps"] + now["steps"]}
+        files.write_json(record, now | {"steps": sorted(steps.values())})
 
 
 def main(root: Path, given: dict[str, Any]) -> None:
