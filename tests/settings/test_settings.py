@@ -31,7 +31,10 @@ def paths(work, study):
         ),
         ({"cscore": {"seed": 3}}, "Did you mean 'seeds'?"),
         ({"cscore": {"recipe": {"warmup_epochs": 99}}}, "more than recipe.epochs"),
-        ({"cscore": {"folds": 3}}, "Did you mean 'order_effect.folds' or 'ordering.folds' or"),
+        (
+            {"cscore": {"folds": 3}},
+            "Did you mean 'order_effect.folds' or 'ordering.folds' or 'more_folds.folds'?",
+        ),
         ({"ordering": {"models": [{"name": "small", "batch_sizes": [4], "widht": 3}]}}, "'width'"),
         ({"scale": "huge"}, "'huge' is not a scale. Choose from: demo, cpu, gpu, paper."),
         ({"cscore": {"network": {"name": "resnet"}}}, "Did you mean 'resnet18'?"),
