@@ -28,6 +28,10 @@ from learnorder.training.run import execute
 ROOT = Path(__file__).parents[1]
 CPU = torch.device("cpu")
 NETWORK = {"name": "small", "width": 4}
+SWIFT = {
+    "network": {"name": "swift", "width": 8},
+    "recipe": {"optimizer": "muon", "lr": 0.1, "adam_share": 0.1, "schedule": "linear"},
+}
 TINY = {
     "device": "cpu",
     "cscore": {

@@ -6,10 +6,14 @@ import numpy as np
 import pytest
 import torch
 from data.test_imagenet import photo_batches, store_of
-from helpers import CPU, engine_for, same_bits, toy_run, train
+from golden import stored
+from helpers import CPU, SWIFT, engine_for, same_bits, toy_run, train
+from training.test_repeatable import AWKWARD
 from training.test_resume import job_for, sabotage
 from training.test_training import IMAGES, PAPERS, compare_with_plain_step
 
+from learnorder.core import plugins
+from learnorder.planning.user_code import code_digest
 from learnorder.settings.machine import Machine
 from learnorder.training import readiness
 from learnorder.training.feed import TensorFeed
@@ -49,21 +53,51 @@ def test_one_step_agrees_with_the_plain_loop(precision, network, loss, gradient,
     assert errors[1] < gradient
 
 
+def repeats(run, folder, **machine):
+    first, second = (train(run, folder / f"{name}.npz", GPU, **machine) for name in "ab")
+    return np.isfinite(first["train_loss"]).all() and same_bits(first, second)
+
+
 @pytest.mark.parametrize(
     ("network", "precision", "compiled"),
-    [("resnet18", "auto", True), ("resnet18", "float16", False), ("densenet121", "auto", False)],
+    [("resnet18", "auto", True), ("resnet18", "float16", False)]
+    + [(name, "auto", False) for name in plugins.names("networks")],
 )
 def test_a_run_repeats_its_bits(tmp_path, network, precision, compiled):
     run = toy_run(
         tmp_path, side=32, network={"name": network}, precision=precision, recipe={"lr": 0.01}
     )
-    first, second = (train(run, tmp_path / f"{name}.npz", GPU, compile=compiled) for name in "ab")
-    assert np.isfinite(first["train_loss"]).all()
-    assert same_bits(first, second)
+    assert repeats(run, tmp_path, compile=compiled)
 
 
-def test_a_step_never_waits_for_the_device(tmp_path):
-    training = Training(toy_run(tmp_path, side=32), engine_for("auto", GPU))
+@pytest.mark.parametrize(
+    "objective", [{"name": "bpr"}, {"name": "regression"}, {"name": "bins", "bins": 4, "class_weights": True}]
+)
+def test_each_objective_repeats_its_bits_under_muon(tmp_path, objective):
+    scores = stored(tmp_path, "scores", targets=np.linspace(0, 1, 96))
+    rows = {"data": tmp_path / "train.npz", "targets": scores}
+    assert repeats(toy_run(tmp_path, side=32, objective=objective, train=rows, **SWIFT), tmp_path)
+
+
+@pytest.mark.parametrize(("side", "precision"), [(32, "auto"), (64, "auto"), (32, "float16")])
+def test_swift_learns_and_records_its_dynamics(tmp_path, side, precision):
+    run = toy_run(tmp_path, 400, side, precision=precision, dynamics=True, **SWIFT)
+    assert repeats(run, tmp_path)
+    assert np.mean(train(run, tmp_path / "c.npz", GPU)["final/test/rank"] == 1) > 0.9
+
+
+@pytest.mark.parametrize(
+    "name", ["awkward:Net", "torchvision.models:alexnet", "torchvision.models:vgg11"]
+)
+def test_a_users_network_runs_and_repeats_its_bits(workdir, name):
+    (workdir / "awkward.py").write_text(AWKWARD)
+    own = {"network": {"name": name}, "network_source": code_digest(name.partition(":")[0])}
+    assert repeats(toy_run(workdir, 40, 64, recipe={"lr": 0.001, "epochs": 1}, **own), workdir)
+
+
+@pytest.mark.parametrize("changes", [{}, SWIFT | {"dynamics": True}])
+def test_a_step_never_waits_for_the_device(tmp_path, changes):
+    training = Training(toy_run(tmp_path, side=32, **changes), engine_for("auto", GPU))
     steps = training.learner.learn(*training.sequencer.epoch(0), training.train.targets, 0)
     next(steps)
     torch.cuda.set_sync_debug_mode("error")
@@ -73,9 +107,12 @@ def test_a_step_never_waits_for_the_device(tmp_path):
         torch.cuda.set_sync_debug_mode("default")
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_a_killed_job_resumes_to_the_same_bits(tmp_path, number):
-    run = toy_run(tmp_path, side=32, network={"name": "resnet18"})
+@pytest.mark.parametrize(
+    ("number", "changes"),
+    [(signal.SIGTERM, {"network": {"name": "resnet18"}}), (signal.SIGKILL, SWIFT)],
+)
+def test_a_killed_job_resumes_to_the_same_bits(tmp_path, number, changes):
+    run = toy_run(tmp_path, side=32, **changes)
     assert sabotage(job_for(run, tmp_path, 1e-9, "cuda"), number, 7, "step").returncode in (143, -9)
     assert same_bits(train(run, tmp_path / "run.npz", GPU), train(run, tmp_path / "whole.npz", GPU))
 

@@ -119,6 +119,7 @@ class Plan:
             f"training.objectives.{spec['objective'].name}",
             *(["training.photo_feed"] if spec["augmentation"].crop else []),
             *(["training.recorder"] if spec.get("dynamics") else []),
+            *(["training.muon"] if spec["recipe"].optimizer == "muon" else []),
             *(["training.grab"] if spec.get("grab") else []),
         ]
         return self.step("training.jobs", f"runs/{study}", name, uses, spec=spec)

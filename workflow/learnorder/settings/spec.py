@@ -44,7 +44,7 @@ class Objective(Strict):
 
 
 class Recipe(Strict):
-    optimizer: Literal["sgd", "adam", "adamw"]
+    optimizer: Literal["sgd", "adam", "adamw", "muon"]
     lr: Annotated[float, Field(gt=0)]
     batch_size: Annotated[int, Field(ge=2)]
     epochs: Count
@@ -54,6 +54,8 @@ class Recipe(Strict):
     warmup_epochs: Annotated[float, Field(ge=0)] = 0
     milestones: tuple[Count, ...] = ()
     decay: Annotated[float, Field(gt=0)] = 1
+    # Muon trains the convolutions' filters. AdamW trains the rest, at this multiple of `lr`.
+    adam_share: Annotated[float, Field(gt=0)] = 1
 
 
 class Augmentation(Strict):

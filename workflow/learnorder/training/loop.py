@@ -1,6 +1,7 @@
 """The training loop. The network, the objective, the order and the schedule are passed in."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,8 @@ class Learner:
             zeros = np.zeros(recipe.batch_size, np.int64)
             (trial,) = feed.augmented(zeros, zeros, 0, [slice(0, len(zeros))])
             self.compiled = engine.compile(self.model, trial)
-        self.optimiser = _optimiser(self.model, recipe)
+        self.optimisers = _optimisers(self.model, recipe)
+        self.shares = {key: each.defaults["lr"] / recipe.lr for key, each in self.optimisers.items()}
         self.scaler = torch.GradScaler(engine.device.type, enabled=engine.dtype == torch.float16)
         self.recorder: Any = None  # A `Recorder`, if the run asks for one.
         self.step = 0
@@ -62,8 +64,9 @@ class Learner:
         fed = self.feed.augmented(rows, visits, seed, remaining)
         for batch, images in zip(remaining, fed, strict=True):
             rate = schedule.rate(self.recipe, self.step, len(self.batches))
-            self.optimiser.param_groups[0]["lr"] = rate
-            self.optimiser.zero_grad()
+            for key, optimiser in self.optimisers.items():
+                optimiser.param_groups[0]["lr"] = rate * self.shares[key]
+                optimiser.zero_grad()
             # The last, short batch is not worth a compilation of its own.
             whole = len(images) == self.recipe.batch_size
             forward = self.compiled if whole and self.compiled is not None else self.model
@@ -73,7 +76,8 @@ class Learner:
                 self.recorder.update(index[batch], outputs, wanted[batch])
             loss = self.loss(outputs, wanted[batch])
             self.scaler.scale(loss).backward()
-            self.scaler.step(self.optimiser)
+            for optimiser in self.optimisers.values():
+                self.scaler.step(optimiser)
             self.scaler.update()
             self.losses[epoch].add_(loss.detach(), alpha=len(images) / len(rows))
             self.step += 1
@@ -82,7 +86,7 @@ class Learner:
     def state_dict(self) -> dict[str, Any]:
         return {
             "model": self.model.state_dict(),
-            "optimiser": self.optimiser.state_dict(),
+            **{key: optimiser.state_dict() for key, optimiser in self.optimisers.items()},
             "scaler": self.scaler.state_dict(),
             "step": self.step,
             "losses": self.losses,
@@ -91,7 +95,8 @@ class Learner:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.model.load_state_dict(state["model"])
-        self.optimiser.load_state_dict(state["optimiser"])
+        for key, optimiser in self.optimisers.items():
+            optimiser.load_state_dict(state[key])
         if state["scaler"]:
             self.scaler.load_state_dict(state["scaler"])
         if self.recorder:
@@ -100,14 +105,23 @@ class Learner:
         self.losses.copy_(state["losses"])
 
 
-def _optimiser(model: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+def _optimisers(model: nn.Module, recipe: Recipe) -> dict[str, torch.optim.Optimizer]:
+    """By their names in a checkpoint."""
     shared: dict[str, Any] = {"lr": recipe.lr, "weight_decay": recipe.weight_decay, "fused": True}
+    parameters = list(model.parameters())
+    if recipe.optimizer == "muon":  # Loaded by name, so that other runs do not depend on it.
+        muon = import_module("learnorder.training.muon").Muon
+        rest = [{"params": [each for each in parameters if each.ndim != 4]}]
+        return {
+            "muon": muon([each for each in parameters if each.ndim == 4], recipe.lr, recipe.momentum),
+            "optimiser": torch.optim.AdamW(rest, **shared | {"lr": recipe.lr * recipe.adam_share}),
+        }
     if recipe.optimizer != "sgd":
         kind = torch.optim.AdamW if recipe.optimizer == "adamw" else torch.optim.Adam
-        return kind(model.parameters(), **shared)
-    sgd = torch.optim.SGD(model.parameters(), momentum=recipe.momentum, **shared)
+        return {"optimiser": kind(parameters, **shared)}
+    sgd = torch.optim.SGD(parameters, momentum=recipe.momentum, **shared)
     if recipe.momentum:
         # Fused SGD leaves these uninitialised if float16 overflows in the very first step.
-        for parameter in model.parameters():
+        for parameter in parameters:
             sgd.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
-    return sgd
+    return {"optimiser": sgd}

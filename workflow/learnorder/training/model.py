@@ -1,11 +1,15 @@
 """A network's body with a linear head."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from learnorder.core import plugins
 from learnorder.core.streams import stream
 from learnorder.settings.spec import Network
+from learnorder.training.feed import Feed
+
+ADAPTING_PIXELS = 2**20  # A thousand thumbnails.
 
 
 class Model(nn.Module):
@@ -34,6 +38,14 @@ def build(network: Network, side: int, outputs: int, seed: int, pretrained: str 
     if pretrained:
         model.revision = plugin.load_pretrained(model.body, pretrained)
     return model
+
+
+def adapt(model: nn.Module, feed: Feed, rows: np.ndarray) -> None:
+    """Show a fixed sample of the training `rows` to each layer that starts from the data."""
+    for layer in model.modules():
+        if hasattr(layer, "adapt"):
+            sample = stream(0, "adapt").permutation(np.sort(rows))[: ADAPTING_PIXELS // feed.side**2]
+            layer.adapt(next(feed.plain(sample, [slice(0, len(sample))])).cpu())
 
 
 def training_operations(model: nn.Module, side: int) -> int:

@@ -48,6 +48,7 @@ class Training:
         else:
             seed = run.weights_seed or run.seed
             network = model.build(run.network, feed.side, outputs, seed, run.pretrained)
+            model.adapt(network, feed, self.train.rows)
         if run.nudge:
             _nudge(network, run.nudge)
         recipe, self.grab = run.recipe, None

@@ -8,50 +8,20 @@ import pkgutil
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from learnorder.core.streams import stream
 from learnorder.errors import UserError
 from learnorder.planning.user_code import code_digest, search_working_folder
 from learnorder.settings.spec import Run
+from learnorder.training.networks._repeatable import Repeatable, seed_all
 
 CONTRACT = (
     "The function takes the number of classes, and returns a torch.nn.Module that maps images "
     "(N, 3, side, side) to logits (N, classes)."
 )
-
-
-class Repeatable(nn.Module):
-    """Dropout draws from the seed and the step alone, so a run repeats and resumes exactly."""
-
-    def __init__(self, network: nn.Module, seed: int) -> None:
-        super().__init__()
-        self.network, self.seed, self.step = network, seed, 0
-
-    def forward(self, images: Tensor) -> Tensor:
-        self.reseed(images.is_cuda)
-        return self.network(images.contiguous()).float()
-
-    @torch.compiler.disable
-    def reseed(self, cuda: bool) -> None:
-        self.step += self.training
-        number = int(stream(self.seed, "dropout", self.step).integers(2**63))
-        torch.default_generator.manual_seed(number)
-        if cuda:
-            torch.cuda.manual_seed(number)
-
-    def to(self, *target: Any, memory_format: Any = None, **more: Any) -> Self:
-        """Channels stay first: the common `x.view(len(x), -1)` fails otherwise."""
-        return super().to(*target, **more)
-
-    def get_extra_state(self) -> int:
-        return self.step
-
-    def set_extra_state(self, state: int) -> None:
-        self.step = state
 
 
 def build(run: Run, side: int, outputs: int) -> nn.Module:
@@ -67,7 +37,7 @@ def create(name: str, side: int, classes: int, seed: int) -> nn.Module:
     with _blaming(f"The network {name} cannot be imported"):
         function = pkgutil.resolve_name(name)
     with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(int(stream(seed, "initialisation").integers(2**63)))
+        seed_all(seed, "initialisation")
         with _blaming(f"{name} cannot be called with {classes} classes", CONTRACT):
             network = function(num_classes=classes) if _by_name(function) else function(classes)
         if not isinstance(network, nn.Module):

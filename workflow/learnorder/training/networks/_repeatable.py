@@ -1,0 +1,80 @@
+"""Make any network repeat its bits: its random draws, and its backward pass on CUDA."""
+
+import random
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from learnorder.core.streams import stream
+
+# The layers on the list of `torch.use_deterministic_algorithms`, by the start of their names.
+UNREPEATABLE = (
+    "adaptive_avg_pool",
+    "adaptive_max_pool",
+    "avg_pool3d",
+    "fractional_max_pool",
+    "grid_sample",
+    "max_unpool",
+)
+# And these modes of `pad` and `interpolate`.
+UNREPEATABLE_MODES = ("reflect", "area", "linear", "bicubic", "trilinear")
+
+
+def seed_all(seed: int, *names: str | int) -> int:
+    """Seed Python's and NumPy's global generators, and torch's on the CPU."""
+    number = int(stream(seed, *names).integers(2**63))
+    random.seed(number)
+    np.random.seed(number % 2**32)  # noqa: NPY002
+    torch.default_generator.manual_seed(number)
+    return number
+
+
+class OnHostIfUnrepeatable(TorchFunctionMode):
+    """Sends to the CPU the operations whose backward pass CUDA cannot repeat, and would refuse."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        name, kwargs = getattr(func, "__name__", ""), kwargs or {}
+        listed = name.startswith(UNREPEATABLE) or kwargs.get("mode") in UNREPEATABLE_MODES
+        if not listed or (name == "adaptive_avg_pool2d" and args[1] in (1, (1, 1))):  # A mean.
+            return func(*args, **kwargs)
+        found = func(*(each.cpu() if isinstance(each, Tensor) else each for each in args), **kwargs)
+        device = args[0].device
+        return found.to(device) if isinstance(found, Tensor) else tuple(x.to(device) for x in found)
+
+
+class Repeatable(nn.Module):
+    """Dropout draws from the seed and the step alone, so a run repeats and resumes exactly."""
+
+    def __init__(self, network: nn.Module, seed: int) -> None:
+        super().__init__()
+        self.network, self.seed, self.step = network, seed, 0
+
+    def forward(self, images: Tensor) -> Tensor:
+        self.reseed(images.is_cuda)
+        strict = images.is_cuda and self.training and torch.are_deterministic_algorithms_enabled()
+        with OnHostIfUnrepeatable() if strict else nullcontext():
+            return self.network(images.contiguous()).float()
+
+    @torch.compiler.disable
+    def reseed(self, cuda: bool) -> None:
+        self.step += self.training
+        number = seed_all(self.seed, "dropout", self.step)
+        if cuda:
+            torch.cuda.manual_seed(number)
+
+    def to(self, *target: Any, memory_format: Any = None, **more: Any) -> Self:
+        """Channels stay first: the common `x.view(len(x), -1)` fails otherwise."""
+        return super().to(*target, **more)
+
+    def get_extra_state(self) -> int:
+        return self.step
+
+    def set_extra_state(self, state: int) -> None:
+        self.step = state
