@@ -71,7 +71,8 @@ def test_a_run_repeats_its_bits(tmp_path, network, precision, compiled):
 
 
 @pytest.mark.parametrize(
-    "objective", [{"name": "bpr"}, {"name": "regression"}, {"name": "bins", "bins": 4, "class_weights": True}]
+    "objective",
+    [{"name": "bpr"}, {"name": "regression"}, {"name": "bins", "bins": 4, "class_weights": True}],
 )
 def test_each_objective_repeats_its_bits_under_muon(tmp_path, objective):
     scores = stored(tmp_path, "scores", targets=np.linspace(0, 1, 96))

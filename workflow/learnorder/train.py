@@ -6,26 +6,13 @@ The runs are stored under `results/` exactly as the workflow would store them.
 import argparse
 from fnmatch import fnmatch
 
-import yaml
-
 from learnorder.core.calls import reported
 from learnorder.errors import UserError
 from learnorder.own.plan import Own
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.execute import make
 from learnorder.settings import bundle
-from learnorder.settings.layers import TEXTS
 from learnorder.studies.reference import plan_all
-
-
-def _setting(text: str) -> tuple[str, object]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"'{text}' is not of the form KEY=VALUE")
-    try:
-        return key, value if key in TEXTS else yaml.load(value, yaml.BaseLoader)
-    except yaml.YAMLError:
-        return key, value
 
 
 def _matches(job: str, pattern: str) -> bool:
@@ -36,7 +23,9 @@ def _matches(job: str, pattern: str) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m learnorder.train", description=__doc__)
     parser.add_argument("patterns", nargs="*", default=["cscore/*", "ordering/*"], metavar="JOB")
-    parser.add_argument("--config", nargs="+", type=_setting, default=[], metavar="KEY=VALUE")
+    parser.add_argument(
+        "--config", nargs="+", type=bundle.key_value, default=[], metavar="KEY=VALUE"
+    )
     parser.add_argument("--list", action="store_true", help="name the jobs, and train nothing")
     args = parser.parse_args()
     with reported():

@@ -55,3 +55,49 @@ rule benchmark_full:
     input:
         "results/benchmark_full.csv",
         "results/benchmark_full.png",
+
+
+ACCURACY = {
+    name: {
+        "dataset": name,
+        "data": DATA.images(name, "train"),
+        "split": DATA.split(name, 45_000),
+        "scores": DATA.published_scores(name),
+        "ours": SETTINGS.difficulty.model_dump(include={"network", "recipe", "augmentation"}),
+        "precision": SETTINGS.precision,
+    }
+    for name in ("cifar100", "cifar10")
+}
+
+
+# The network that `difficulty` trains, beside `small` and a stock ResNet-18, on one thread.
+rule race_networks:
+    input:
+        lambda wildcards: needs(ACCURACY[wildcards.dataset]),
+    output:
+        output="results/benchmark_accuracy/{dataset}.csv",
+    log:
+        "results/logs/race_networks/{dataset}.log",
+    resources:
+        **compute_node(SETTINGS.resources, gpu=False, cpus_per_task=1, mem_mb=4000, runtime=90),
+    params:
+        version=version("benchmark.accuracy", lambda wildcards: ACCURACY[wildcards.dataset]),
+        call=call(lambda wildcards: ACCURACY[wildcards.dataset]),
+    shell:
+        "python -m learnorder.job benchmark.accuracy {params.call} --log {log:q}"
+
+
+rule benchmark_accuracy:
+    """Accuracy against seconds on CIFAR: about 20 minutes on two cores."""
+    input:
+        curves=expand("results/benchmark_accuracy/{dataset}.csv", dataset=ACCURACY),
+    output:
+        **figure("results/benchmark_accuracy", "benchmark"),
+        table="results/benchmark_accuracy.csv",
+    log:
+        "results/logs/benchmark_accuracy.log",
+    params:
+        version=version("benchmark.accuracy_figure"),
+        call=call(),
+    shell:
+        "python -m learnorder.job benchmark.accuracy_figure {params.call} --log {log:q}"

@@ -83,7 +83,7 @@ def _tables(path: Path, folder: Path) -> list[Path]:
     if path.name == "table1.csv" and any(part.exists() for part in parts):
         return [part for part in parts if part.exists()]
     typeset = path.suffix in (".csv", ".md", ".tex") and path.with_suffix(".md").exists()
-    if typeset or path.name == "order_effect.csv":
+    if typeset or path.name in ("order_effect.csv", "benchmark_accuracy.csv"):
         return [path.with_suffix(".csv")]
     return []
 

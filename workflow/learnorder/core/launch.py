@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +19,21 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def launch(module: str, arguments: Mapping[str, Any], folder: Path, threads: int) -> None:
+def launch(
+    module: str,
+    arguments: Mapping[str, Any],
+    folder: Path,
+    threads: int,
+    call: Callable[..., int] = subprocess.call,
+) -> None:
     search = filter(None, [str(Path(learnorder.__file__).parents[1]), os.getenv("PYTHONPATH")])
     limits = dict.fromkeys(THREAD_LIMITS, str(threads))
     environment = {**os.environ, **limits, "PYTHONPATH": os.pathsep.join(search)}
     with tempfile.TemporaryDirectory() as scratch:
-        call, log = Path(scratch, "call.json"), Path(scratch, "job.log")
-        call.write_text(json.dumps(arguments, default=str), encoding="utf-8")
-        command = [sys.executable, "-P", "-m", "learnorder.job", module, call, "--log", log]
-        if status := subprocess.run(
-            list(map(str, command)), cwd=folder, env=environment
-        ).returncode:
+        file, log = Path(scratch, "call.json"), Path(scratch, "job.log")
+        file.write_text(json.dumps(arguments, default=str), encoding="utf-8")
+        command = [sys.executable, "-P", "-m", "learnorder.job", module, file, "--log", log]
+        if status := call(list(map(str, command)), cwd=folder, env=environment):
             said = log.read_text("utf-8", "replace") if log.exists() else ""
             _, mark, message = f"\n{said}".partition("\nError: ")
             if mark:

@@ -38,7 +38,9 @@ class Learner:
             (trial,) = feed.augmented(zeros, zeros, 0, [slice(0, len(zeros))])
             self.compiled = engine.compile(self.model, trial)
         self.optimisers = _optimisers(self.model, recipe)
-        self.shares = {key: each.defaults["lr"] / recipe.lr for key, each in self.optimisers.items()}
+        self.shares = {
+            key: each.defaults["lr"] / recipe.lr for key, each in self.optimisers.items()
+        }
         self.scaler = torch.GradScaler(engine.device.type, enabled=engine.dtype == torch.float16)
         self.recorder: Any = None  # A `Recorder`, if the run asks for one.
         self.step = 0
@@ -113,7 +115,9 @@ def _optimisers(model: nn.Module, recipe: Recipe) -> dict[str, torch.optim.Optim
         muon = import_module("learnorder.training.muon").Muon
         rest = [{"params": [each for each in parameters if each.ndim != 4]}]
         return {
-            "muon": muon([each for each in parameters if each.ndim == 4], recipe.lr, recipe.momentum),
+            "muon": muon(
+                [each for each in parameters if each.ndim == 4], recipe.lr, recipe.momentum
+            ),
             "optimiser": torch.optim.AdamW(rest, **shared | {"lr": recipe.lr * recipe.adam_share}),
         }
     if recipe.optimizer != "sgd":

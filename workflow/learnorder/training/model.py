@@ -44,7 +44,9 @@ def adapt(model: nn.Module, feed: Feed, rows: np.ndarray) -> None:
     """Show a fixed sample of the training `rows` to each layer that starts from the data."""
     for layer in model.modules():
         if hasattr(layer, "adapt"):
-            sample = stream(0, "adapt").permutation(np.sort(rows))[: ADAPTING_PIXELS // feed.side**2]
+            sample = stream(0, "adapt").permutation(np.sort(rows))[
+                : ADAPTING_PIXELS // feed.side**2
+            ]
             layer.adapt(next(feed.plain(sample, [slice(0, len(sample))])).cpu())
 
 

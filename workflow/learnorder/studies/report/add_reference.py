@@ -7,17 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from learnorder.core import calls, files
+from learnorder.core import files
 from learnorder.core.progress import log
 from learnorder.errors import UserError
 from learnorder.planning.catalogue import Catalogue
-from learnorder.planning.execute import make, missing
+from learnorder.planning.execute import missing
 from learnorder.planning.steps import Step, encode
-from learnorder.reporting import copy, provenance
+from learnorder.reporting import copy
 from learnorder.reporting.tables import read_csv, write_csv
 from learnorder.settings import bundle
 from learnorder.studies import reference
-from learnorder.studies.experiment import Call, Experiment
+from learnorder.studies.experiment import Call
+from learnorder.studies.report import merge, parcel
 
 # Only these of the user's settings apply. The rest must be the scale's own.
 WHEREABOUTS = ("scale", "data_dir", "imagenet_dir", "runs_from", "download")
@@ -69,69 +70,18 @@ def fetch(data: Catalogue, source: Path) -> list[str]:
     return refused
 
 
-def _perform(data: Catalogue, call: Call, folder: Path, **changes: Any) -> None:
-    arguments = {**call.arguments, **changes}
-    if untrained := [step for step in missing(arguments) if step in data.plan.job_of]:
-        raise UserError(f"Measuring these runs needs {untrained[0].name}, which is not among them.")
-    make(data, arguments)
-    calls.call(call.module, encode(arguments) | {k: folder / v for k, v in call.outputs.items()})
-
-
-def add(data: Catalogue, experiment: Experiment, folder: Path) -> int:
-    """Measure the finished runs, and merge them into `folder` in the order of the plan."""
-    finished = [entry for entry in experiment.runs if entry["run"].path.exists()]
-    if not finished or not experiment.provenance:
-        return 0
-    record = folder / "provenance.json"
-    had = provenance.read(record)[1] if record.exists() else []
-    if foreign := {run["name"] for run in had} - {
-        e["run"].path.parent.name for e in experiment.runs
-    }:
-        raise UserError(
-            f"{folder} holds runs with other settings or data than these, such as {min(foreign)}. "
-            "Use the same data, or delete that folder to start it afresh."
-        )
-    keys = list(finished[0]["keys"])
-    places = {tuple(entry["keys"].values()): i for i, entry in enumerate(experiment.runs)}
-
-    def place(cells: Any) -> int:
-        return places[
-            tuple(c.removesuffix("+fresh-norm") if isinstance(c, str) else c for c in cells)
-        ]
-
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        for call in (experiment.measure, experiment.provenance):
-            _perform(data, call, scratch, runs=finished)
-        if experiment.summarise:
-            _perform(data, experiment.summarise, folder)
-        about, runs = provenance.read(scratch / "provenance.json")
-        merged = {place(run["keys"].values()): run for run in had + runs}
-        for file in experiment.measure.outputs.values():
-            rows: dict[int, pd.DataFrame] = {}
-            for path in filter(Path.exists, [folder / file, scratch / file]):
-                frame = read_csv(path)
-                rows |= dict(
-                    iter(frame.groupby(pd.Series(map(place, frame[keys].to_numpy()), dtype=int)))
-                )
-            write_csv(folder / file, pd.concat([rows[i] for i in sorted(rows)] or [frame]))
-        provenance.write(record, about, [merged[i] for i in sorted(merged)])
-    log.info("%s: %d runs added; it has %d of %d.", folder, len(runs), len(merged), len(places))
-    return len(runs)
-
-
 def add_predictors(data: Catalogue, call: Call, folder: Path) -> None:
     """Measure the stored predictions, and keep the other rows that `folder` has."""
     table, record = (folder / call.outputs[key] for key in ("table", "provenance"))
     planned, about = call.arguments["predictions"], call.arguments["about"]
     stored = [item for item in planned if not missing(item)]
     if not missing(call.arguments):
-        _perform(data, call, folder)
+        merge.perform(data, call, folder)
     elif stored and table.exists():
         rows, had = read_csv(table), files.read_json(record)
         paper = had["settings"]["cscore"]
         about = about | {"settings": about["settings"] | {"cscore": paper}}
-        _perform(data, call, folder, predictions=stored, runs=[], about=about)
+        merge.perform(data, call, folder, predictions=stored, runs=[], about=about)
         rows = pd.concat([rows, read_csv(table)]).drop_duplicates(KEYS, keep="last")
         names = dict.fromkeys(["class-mean", *paper["methods"], *(p["name"] for p in planned)])
         wanted = pd.MultiIndex.from_product([call.arguments["tests"], names], names=KEYS)
@@ -141,27 +91,52 @@ def add_predictors(data: Catalogue, call: Call, folder: Path) -> None:
         files.write_json(record, now | {"steps": sorted(steps.values())})
 
 
-def main(root: Path, given: dict[str, Any]) -> None:
-    kept = {key: given[key] for key in WHEREABOUTS if key in given} | {"keep_old_runs": True}
-    settings = bundle.shipped(root, kept)
-    if not settings.runs_from.is_dir():
-        raise UserError(f"runs_from: '{settings.runs_from}' is not a folder.")
-    reference.plan_all(before := Catalogue(settings))
-    refused = fetch(before, settings.runs_from)
-    data, folder = Catalogue(settings), reference.FOLDER / settings.scale
+def add_runs(data: Catalogue, source: Path, folder: Path) -> None:
+    reference.plan_all(before := Catalogue(data.settings))
+    refused, scale = fetch(before, source), data.settings.scale
     experiments = reference.plan_all(data)
-    for file in reference.packaged(root):
-        if Path(file).parts[0] == settings.scale:
-            copy.main(root / reference.FOLDER / file, reference.FOLDER / file)
-    added = sum(add(data, experiment, folder / name) for name, experiment in experiments.items())
+    added = sum(
+        merge.add(data, each, each.runs, folder / name) for name, each in experiments.items()
+    )
     add_predictors(data, experiments["predictors"].measure, folder / "cscore")
-    lines = [
-        f"{len(refused)} runs are refused: they do not match scale {settings.scale}.",
-        *refused[:5],
-    ]
+    lines = [f"{len(refused)} runs are refused: they do not match scale {scale}.", *refused[:5]]
     if not added:
-        nothing = f"No finished run of scale {settings.scale} is under {settings.runs_from}."
+        nothing = f"No finished run of scale {scale} is under {source}."
         raise UserError("\n  ".join(lines) if refused else nothing)
     if refused:
         log.warning("\n  ".join(lines))
+
+
+def add_parcel(data: Catalogue, source: Path, folder: Path) -> None:
+    experiments, scale = reference.plan_all(data), data.settings.scale
+    with tempfile.TemporaryDirectory() as name:
+        parcel.unpack(source, scratch := Path(name))
+        found = {path.parts[-3] for path in scratch.glob(f"*/*/{merge.RECORD}")}
+        if found and scale not in found:
+            raise UserError(f"{source} holds runs of another scale. Add scale={min(found)}.")
+        try:
+            runs = sum(
+                merge.merge(each, scratch / scale / study, folder / study)
+                for study, each in experiments.items()
+            )
+        except UserError as error:
+            raise UserError(str(error).replace(name, str(source))) from None
+        cases = parcel.merge_benchmark(
+            scratch / parcel.BENCHMARK, reference.FOLDER / parcel.BENCHMARK
+        )
+    if not runs and not cases:
+        raise UserError(f"{source} holds no measurement yet.")
+    log.info("Runs added: %d. Cases of the benchmark added: %d.", runs, cases)
+
+
+def main(root: Path, given: dict[str, Any]) -> None:
+    kept = {key: given[key] for key in WHEREABOUTS if key in given} | {"keep_old_runs": True}
+    settings = bundle.shipped(root, kept)
+    source, folder = settings.runs_from, reference.FOLDER / settings.scale
+    if not source.exists():
+        raise UserError(f"runs_from: there is no folder or file '{source}'.")
+    for file in reference.packaged(root):
+        if Path(file).parts[0] == settings.scale:
+            copy.main(root / reference.FOLDER / file, reference.FOLDER / file)
+    (add_runs if source.is_dir() else add_parcel)(Catalogue(settings), source, folder)
     log.info("`snakemake reference` now rebuilds the tables under %s.", folder)

@@ -32,7 +32,9 @@ class Whitening(nn.Module):
         self.filters.copy_(torch.cat([filters, -filters]).reshape(self.filters.shape))
 
     def forward(self, images: Tensor) -> Tensor:
-        return nn.functional.conv2d(images, self.filters, None, self.stride, self.stride // 2).relu_()
+        return nn.functional.conv2d(
+            images, self.filters, None, self.stride, self.stride // 2
+        ).relu_()
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:

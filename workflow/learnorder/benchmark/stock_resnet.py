@@ -1,0 +1,56 @@
+"""torchvision's ResNet-18 in the loop that a competent user would write, for a given time."""
+
+import time
+from itertools import chain, repeat
+from pathlib import Path
+
+import torch
+import torchvision
+from torch.utils.data import DataLoader, StackDataset, Subset
+from torchvision import transforms
+
+from learnorder.benchmark.stock import Thumbnails
+from learnorder.core import files
+from learnorder.training.feed import MEAN, STD
+from learnorder.training.recorder import Recorder
+
+BATCH, RATE, WARMUP = 128, 0.05, 0.1
+
+
+class StockResNet:
+    def __init__(self, data: Path, split: Path) -> None:
+        torch.manual_seed(0)
+        finish = [transforms.ToTensor(), transforms.Normalize(MEAN, STD)]
+        plain, parts = Thumbnails(data, transforms.Compose(finish)), files.load_all(split)
+        moves = [transforms.RandomCrop(plain.images.shape[1], 2), transforms.RandomHorizontalFlip()]
+        moved = Thumbnails(data, transforms.Compose([*moves, *finish]))
+        train = Subset(StackDataset(range(len(moved)), moved), parts["train"].tolist())  # type: ignore[arg-type]
+        self.loader = DataLoader(train, BATCH, shuffle=True, drop_last=True)
+        self.batches = chain.from_iterable(repeat(self.loader))
+        self.validation = DataLoader(Subset(plain, parts["test"].tolist()), BATCH)
+        self.network = torchvision.models.resnet18(num_classes=files.load_record(data)["classes"])
+        self.optimiser = torch.optim.SGD(self.network.parameters(), RATE, 0.9, weight_decay=5e-4)
+        self.recorder, self.epochs, self.seconds = Recorder(len(moved)), 0.0, 0.0
+
+    def train(self, share: float, seconds: float) -> None:
+        """Until it has had `seconds` in all. Its rate follows the `share` of its time."""
+        self.optimiser.param_groups[0]["lr"] = RATE * min(
+            share / WARMUP, (1 - share) / (1 - WARMUP)
+        )
+        self.network.train()
+        while self.seconds < seconds:
+            started = time.perf_counter()
+            rows, (images, labels) = next(self.batches)
+            logits = self.network(images)
+            self.optimiser.zero_grad()
+            torch.nn.functional.cross_entropy(logits, labels).backward()
+            self.optimiser.step()
+            self.recorder.update(rows, logits, labels)
+            self.epochs += 1 / len(self.loader)
+            self.seconds += time.perf_counter() - started
+
+    @torch.no_grad()
+    def accuracy(self) -> float:
+        self.network.eval()
+        right = [self.network(images).argmax(1) == labels for images, labels in self.validation]
+        return torch.cat(right).float().mean().item()

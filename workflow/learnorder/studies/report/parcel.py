@@ -1,0 +1,43 @@
+"""One small zip file that carries a machine's measurements, laid out as the reference is."""
+
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+
+from learnorder.core.files import atomic
+from learnorder.errors import UserError
+from learnorder.reporting.tables import read_csv, write_csv
+
+BENCHMARK = "benchmark/details.csv"
+LIMIT_MB = 200  # Unpacked. All runs of both papers take under 5.
+
+
+def pack(folder: Path, parcel: Path) -> None:
+    with atomic(parcel) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(filter(Path.is_file, folder.rglob("[!.]*"))):
+            archive.write(path, path.relative_to(folder))
+
+
+def unpack(parcel: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(parcel) as archive:
+            if sum(member.file_size for member in archive.infolist()) > LIMIT_MB * 2**20:
+                raise zipfile.BadZipFile(f"It holds over {LIMIT_MB} MB")
+            archive.extractall(folder)
+    except zipfile.BadZipFile as error:
+        raise UserError(
+            f"{parcel} is not a whole file from `python -m learnorder.measure`. {error}."
+        ) from None
+
+
+def merge_benchmark(source: Path, target: Path) -> int:
+    """A device's cases replace its earlier ones. Return how many there are."""
+    if not source.exists():
+        return 0
+    new = read_csv(source).drop(columns="key", errors="ignore")
+    old = read_csv(target) if target.exists() else new[:0]
+    cases = new.set_index(["device", "case"]).index
+    kept = old[~old.set_index(["device", "case"]).index.isin(cases)]
+    write_csv(target, pd.concat([kept, new]), digits=6)
+    return cases.nunique()
