@@ -1,5 +1,7 @@
 """The split, the user's own network, the rounding floor, and the words for them."""
 
+import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from helpers import engine_for, plan, same_bits, toy_run, train
 from hypothesis import given
 from hypothesis import strategies as st
 from pictures import write_folder
+from snakemake.cli import parse_config
 
 from learnorder.core import files
 from learnorder.errors import UserError
@@ -164,7 +167,7 @@ def test_near_copies_and_user_groups_do_not_cross_the_split(workdir, splits):
         assert sorted(np.concatenate(list(parts.values()))) == rows.tolist()
 
 
-def judged(order, rounding, level=0.8, nudges=5):
+def judged(order, rounding, level=0.8, nudges=5, **given):
     """The answer for accuracies with these standard deviations."""
     rng = np.random.default_rng(0)
     runs = pd.DataFrame(
@@ -182,14 +185,15 @@ def judged(order, rounding, level=0.8, nudges=5):
     if nudges > 1:
         within = 100 * nudged.groupby("seed")["acc1"].var().mean() ** 0.5
         assert found["rounding_sd"].value == pytest.approx(within, abs=1e-8)
-    return answer.answer(found | {"chance_accuracy": Interval(50)}, runs, "spread")
+    return answer.answer(found | {"chance_accuracy": Interval(50)} | given, runs, "spread")
 
 
 @pytest.mark.parametrize(
     ("arguments", "verdict", "advice"),
     [
         ((0.02, 0.004), "Yes.", "Two single runs"),
-        ((0.02, 0), "Yes.", "Keep shuffling"),
+        ((0.02, 0), "Yes.", "Two single runs"),
+        ((0.02, 0.018, 0.8, 2), "These runs cannot tell.", "folds: 20, seeds: 10"),
         ((0.02, 0.02), "Not measurably more than rounding", "Two single runs"),
         ((0, 0), "No.", "Keep shuffling"),
         ((0.02, 0.02, 0.8, 1), "Perhaps.", "order_effect.nudges"),
@@ -203,11 +207,39 @@ def test_the_answer_follows_the_floor_and_the_chance_level(arguments, verdict, a
 
 
 @pytest.mark.parametrize(
+    ("gain", "advice"),
+    [
+        ((2, 1, 3), "Train in the order"),
+        ((3.5, -5.8, 12.9), "These runs cannot tell"),
+        ((-3.5, -12.9, 5.8), "These runs cannot tell"),
+        ((3.5,), "These runs cannot tell"),
+        ((-2, -3, -1), "Keep shuffling"),
+        ((0, 0, 0), "Keep shuffling"),
+    ],
+)
+def test_no_order_is_advised_or_dismissed_unless_the_interval_says_so(gain, advice):
+    said = judged(0.02, 0.004, better_order_gain=Interval(*gain)).advice
+    assert said[0].startswith(advice)
+    assert ("repeat your command" in " ".join(said)) == ("cannot tell" in advice)
+
+
+def test_the_setting_for_more_runs_keeps_the_users_settings_and_runs(workdir):
+    write_folder(Path("images"))
+    said = judged(0.02, 0.018, nudges=2, better_order_gain=Interval(3.5, -5.8, 12.9)).advice
+    (added,) = re.findall("'order_effect=.*'", "\n".join(said))
+    typed = ["order_effect={folds: 10, seeds: 5, recipe: {epochs: 7}}"]
+    before, after = (
+        planned_runs(**parse_config(typed + more)) for more in ([], shlex.split(added))
+    )
+    assert before < after and len(after) == 10 * (2 * 20 + 4)
+
+
+@pytest.mark.parametrize(
     ("gain", "carried", "words"),
     [
         ((2, 1, 3), (0.8, 0.6, 0.9), ["Yes.", "mostly stays good"]),
         ((-2, -3, -1), (0.05, 0, 0.2), ["No, it hurts", "says little"]),
-        ((1, -1, 3), (0.3, 0, 0.7), ["Not measurably", "do not show"]),
+        ((1, -1, 3), (0.3, 0, 0.7), ["These runs cannot tell", "do not show"]),
     ],
 )
 def test_the_words_follow_the_intervals(gain, carried, words):

@@ -44,8 +44,18 @@ def answer(found: dict[str, Interval], runs: pd.DataFrame, better: str) -> Answe
     if ratio.low > 1 or not floor.value:
         return Answer("Yes.", f"{rounding}.", advice)
     if ratio.high > 2:
-        advice.append("To tell the two apart, raise order_effect.nudges and order_effect.seeds.")
+        reason = f"{rounding}. The order may do no more than rounding, or over twice as much."
+        more = [] if _more(runs) in advice else [_more(runs)]
+        return Answer("These runs cannot tell.", reason, advice + more)
     return Answer("Not measurably more than rounding does.", f"{rounding}.", advice)
+
+
+def _more(runs: pd.DataFrame) -> str:
+    folds, seeds = 2 * runs[["fold", "seed"]].nunique()
+    return (
+        "For narrower intervals, repeat your command with this as its last setting after --config: "
+        f"'order_effect={{folds: {folds}, seeds: {seeds}}}'. The finished runs are kept."
+    )
 
 
 def _advice(found: dict[str, Interval], runs: pd.DataFrame, better: str) -> list[str]:
@@ -55,8 +65,10 @@ def _advice(found: dict[str, Interval], runs: pd.DataFrame, better: str) -> list
             f"Train in the order '{better}', which gains {_points(gain)}. "
             f"orders/{better}-1.npz holds one, for learnorder.samplers.ReplaySampler."
         ]
+    elif gain.high <= 0:
+        advice = [f"Keep shuffling at random: the order '{better}' gains nothing here."]
     else:
-        advice = [f"Keep shuffling at random: the order '{better}' shows no gain here."]
+        advice = [f"These runs cannot tell whether the order '{better}' helps.", _more(runs)]
     if found["carried_share"].low > 0.5:
         best = runs[runs["order"] == "random"].groupby("fold")["acc1"].mean().idxmax()
         advice.append(
@@ -131,4 +143,4 @@ def _better(gain: Interval, better: str) -> str:
         return f"No, it hurts. Against a random order, '{better}' loses {_points(loss)}."
     if gain.low == gain.high:
         return f"No: '{better}' gave the same accuracy as the random orders."
-    return f"Not measurably. With '{better}', accuracy minus a random order's is {_points(gain)}."
+    return f"These runs cannot tell. '{better}' changes the accuracy by {_points(gain)}."
