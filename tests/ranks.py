@@ -1,4 +1,4 @@
-"""Trains on two gloo processes and under Lightning, and pickles what each saw.
+"""Trains on two gloo processes by hand and under each library, and pickles what each saw.
 
 dynamics/test_ranks.py runs this once, in a scratch folder, and judges the results.
 """
@@ -9,11 +9,13 @@ import pickle
 import warnings
 from pathlib import Path
 
+import accelerate
 import manual
 import numpy as np
 import torch
 from torch import distributed
 from torch.utils.data import DataLoader
+from transformers import TrainingArguments
 
 from learnorder.dynamics import Indexed, Recorder
 from learnorder.errors import UserError
@@ -55,16 +57,13 @@ def record(sampler, restart=False):
     return seen, recorder.scores()
 
 
-def record_whole_batches(sampler, rank, padded):
-    """As Accelerate deals, with and without `even_batches`. Without, one rank has more steps."""
-    recorder, count = Recorder(COUNT), len(sampler)
-    for epoch in range(EPOCHS):
-        sampler.set_epoch(epoch)
-        rows = torch.tensor(list(sampler)).repeat(2)
-        for places in torch.arange(count + padded * (-count % 10)).split(5)[rank::2]:
-            recorder.update(rows[places], logits_at(epoch, places), LABELS[rows[places]])
-        recorder.end_epoch()
-    return recorder.scores()
+def record_rows(rows):
+    """The visits of an epoch in which this rank gets these rows, in batches of two."""
+    recorder = Recorder(COUNT)
+    for index in torch.tensor(rows).split(2):
+        recorder.update(index, logits_at(0, index), LABELS[index])
+    recorder.end_epoch()
+    return recorder.scores().seen.tolist()
 
 
 def refusals():
@@ -92,41 +91,106 @@ def fit(page, loader=None, checkpoint=None, **options):
             seen.setdefault(self.current_epoch, []).extend(batch[0].tolist())
 
     quiet = ["logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"]
-    options = {"max_epochs": 2, "use_distributed_sampler": False} | options
+    options = {"max_epochs": 2} | options
     trainer = lightning.Trainer(accelerator="cpu", **dict.fromkeys(quiet, False), **options)
     with warnings.catch_warnings(record=True, action="always") as warned:
         trainer.fit(module := Watched(), ckpt_path=checkpoint)
     return seen, module.recorder.scores(), " ".join(str(each.message) for each in warned)
 
 
-def on_rank(rank, page):
-    os.environ["LOCAL_RANK"] = str(rank)  # Tells Lightning that its processes have been started.
+def accelerated(sampler, epochs=(None, None), **options):
+    """The loader's lengths before and after `prepare`, and the batches of each pass."""
+    configuration = accelerate.DataLoaderConfiguration(**options)
+    accelerator = accelerate.Accelerator(dataloader_config=configuration)
+    plain = DataLoader(range(COUNT), 4, sampler=sampler)
+    loader, passes = accelerator.prepare(plain), []
+    for epoch in epochs:
+        if epoch is not None:
+            sampler.set_epoch(epoch)
+        passes.append([batch.tolist() for batch in loader])
+    return len(plain), len(loader), passes
+
+
+def loaded(epoch):
+    (saved := order()).set_epoch(epoch)
+    (sampler := order()).load_state_dict(saved.state_dict())
+    return sampler
+
+
+def trained_as_in_the_manual(page):
+    exec(manual.SECTIONS["The Hugging Face Trainer"], page)
+    return page["table"]
+
+
+def hugging_face(page, sampler, checkpoint=None):
+    """Train with the manual's class. Return this rank's batches."""
+    batches = []
+
+    class Watched(page["OrderedTrainer"]):
+        def compute_loss(self, model, inputs, **options):
+            batches.append(inputs["index"].tolist())
+            return super().compute_loss(model, inputs, **options)
+
+    arguments = TrainingArguments(
+        "saved", num_train_epochs=EPOCHS, per_device_train_batch_size=4, save_steps=7, use_cpu=True
+    )
+    rows = torch.utils.data.Subset(page["train_set"], range(COUNT))
+    Watched(page["new_model"]()[0], arguments, train_dataset=rows, sampler=sampler).train(
+        checkpoint
+    )
+    distributed.barrier()
+    return batches
+
+
+def on_rank(rank, page, early):
+    """`early` is a sampler from before the ranks joined."""
+    # These tell the libraries that their processes have been started, and on the CPU.
+    os.environ.update(dict.fromkeys(["RANK", "LOCAL_RANK"], str(rank)), ACCELERATE_USE_CPU="1")
+    os.environ.update(
+        dict.fromkeys(["WORLD_SIZE", "LOCAL_WORLD_SIZE"], "2"), MASTER_ADDR="127.0.0.1"
+    )
     store = Path("store").absolute().as_uri()
     distributed.init_process_group("gloo", store, rank=rank, world_size=2)
     ranks, ddp = {"rank": rank, "world_size": 2}, {"devices": 2, "strategy": "ddp"}
-    unsplit = DataLoader(
-        Indexed(page["train_set"]), 350, sampler=OrderSampler(page["train_labels"])
-    )
+    rows = Indexed(page["train_set"])
+    ranked = DataLoader(rows, 350, sampler=OrderSampler(page["train_labels"], **ranks))
     found = {
-        "order": record(order(**ranks)),
+        "order": record(order()),
         "curriculum": record(curriculum(**ranks)),
-        "restarted": record(curriculum(**ranks), restart=True),
-        "padded batches": record_whole_batches(curriculum(), rank, padded=True),
-        "unequal batches": record_whole_batches(order(), rank, padded=False),
+        "restarted": record(curriculum(), restart=True),
+        "unsplit": list(order(rank=0, world_size=1)),
+        "ends as it began": record_rows([[0, 2], [1, 0]][rank]),
+        "unequal shares": record_rows([[0, 1, 4], [2, 3]][rank]),
         "refusals": refusals(),
         "manual": page["train_rank"](),
         "lightning": fit(page, **ddp),
-        "split by lightning": fit(page, unsplit, use_distributed_sampler=True, **ddp),
+        "lightning, made early": fit(page, DataLoader(rows, 350, sampler=early), **ddp),
+        "lightning, ranks given": fit(page, ranked, **ddp),
+        "lightning, told not to split": fit(page, ranked, use_distributed_sampler=False, **ddp),
+        # From here on, the process has an Accelerator.
+        "accelerate": accelerated(order()),
+        "accelerate, ranks given": accelerated(order(**ranks)),
+        "accelerate, dispatched": accelerated(order(**ranks), (5, None), dispatch_batches=True),
+        "accelerate, epoch set": accelerated(order(), (5, None, 1)),
+        "accelerate, state loaded": accelerated(loaded(5)),
+        "not prepared": list(order(**ranks)),
+        "accelerate's manual": page["train_accelerated"](),
+        "trainer's manual": trained_as_in_the_manual(page),
+        "trainer": hugging_face(page, order()),
+        "trainer, resumed": hugging_face(page, order(), "saved/checkpoint-7"),
+        "trainer, ranks given": hugging_face(page, order(**ranks)),
+        "trainer, curriculum": hugging_face(page, curriculum()),
     }
     Path(f"{rank}.pickle").write_bytes(pickle.dumps(found))
     distributed.destroy_process_group()
 
 
 def main():
-    page = manual.run("Several ranks", "Lightning")
-    # Forked, so that torch and Lightning are imported only once.
+    page = manual.run("Several ranks", "Lightning", "Accelerate")
+    early = OrderSampler(page["train_labels"])
+    # Forked, so that the libraries are imported only once.
     fork = multiprocessing.get_context("fork")
-    children = [fork.Process(target=on_rank, args=(rank, page)) for rank in range(2)]
+    children = [fork.Process(target=on_rank, args=(rank, page, early)) for rank in range(2)]
     for child in children:
         child.start()
     for child in children:
@@ -141,6 +205,7 @@ def main():
             page, DataLoader(Indexed(page["train_set"]), 100, sampler=spread), max_epochs=3
         ),
     }
+    found["others"] = [page["train_accelerated"](), trained_as_in_the_manual(page)]
     Path("alone.pickle").write_bytes(pickle.dumps(found))
 
 

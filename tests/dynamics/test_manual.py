@@ -11,7 +11,7 @@ RESUME = "Resume within an epoch"
 
 
 def test_the_page_has_no_code_that_is_not_run():
-    in_test_ranks = ["Several ranks", "Lightning"]
+    in_test_ranks = ["Several ranks", "Lightning", "Accelerate", "The Hugging Face Trainer"]
     assert list(manual.SECTIONS) == ["Record", *STORY, RESUME, *in_test_ranks]
 
 

@@ -1,4 +1,4 @@
-"""Two gloo processes on loopback, and Lightning's Trainer. ../ranks.py does the running."""
+"""Two gloo processes on loopback, alone and under each library. ../ranks.py does the running."""
 
 import itertools
 import os
@@ -8,8 +8,10 @@ import sys
 
 import pytest
 import ranks
+import torch
 from pandas.testing import assert_frame_equal
 
+from learnorder.dynamics import Recorder
 from learnorder.samplers import CurriculumSampler, OrderSampler
 
 pytestmark = pytest.mark.slow
@@ -49,18 +51,29 @@ def balanced(alone, epoch):
     [("order", ranks.order), ("curriculum", ranks.curriculum), ("restarted", ranks.curriculum)],
 )
 def test_two_ranks_see_the_order_and_get_the_scores_of_one_process(both, case, make):
-    orders, expected = ranks.record(make())
+    padded, recorder = (
+        [[*order, order[0]] for order in ranks.record(make())[0]],
+        Recorder(ranks.COUNT),
+    )
+    for epoch, rows in enumerate(padded):
+        recorder.update(rows, ranks.logits_at(epoch, torch.arange(len(rows))), ranks.LABELS[rows])
     (first, ours), (second, theirs) = (found[case] for found in both)
-    assert list(map(interleaved, first, second)) == [[*order, order[0]] for order in orders]
-    assert expected.forgetting.sum() > 10
-    assert_frame_equal(ours, expected)
+    assert list(map(interleaved, first, second)) == padded
+    assert ours.forgetting.sum() > 10
+    assert_frame_equal(ours, recorder.scores())
     assert_frame_equal(theirs, ours, check_exact=True)
 
 
-def test_ranks_that_are_dealt_whole_batches_get_those_scores_too(both):
+def test_no_visit_is_lost(both):
     for found in both:
-        assert_frame_equal(found["padded batches"], ranks.record(ranks.curriculum())[1])
-        assert_frame_equal(found["unequal batches"], ranks.record(ranks.order())[1])
+        assert found["ends as it began"][:4] == [2, 1, 1, 0]
+        assert found["unequal shares"][:6] == [1, 1, 1, 1, 1, 0]
+
+
+def test_given_ranks_count_wherever_no_library_deals(both):
+    for rank, found in enumerate(both):
+        assert found["unsplit"] == list(ranks.order())
+        assert found["not prepared"] == list(ranks.order(rank=rank, world_size=2))
 
 
 def test_one_ranks_share_is_never_taken_for_the_whole(both):
@@ -69,9 +82,11 @@ def test_one_ranks_share_is_never_taken_for_the_whole(both):
     assert "Rank 0 of 2 saved this state within an epoch" in foreign
 
 
-def test_the_manuals_loops_see_each_example_once_an_epoch(both, alone):
-    assert_frame_equal(both[0]["manual"], both[1]["manual"])
-    assert set(both[0]["manual"].seen) == set(alone["manual"].seen) == {2}
+@pytest.mark.parametrize("case", ["manual", "accelerate's manual", "trainer's manual"])
+def test_the_manuals_loops_see_each_example_once_an_epoch(both, alone, case):
+    assert_frame_equal(both[0][case], both[1][case])
+    for table in both[0][case], alone["manual"], *alone["others"]:
+        assert set(table.seen) == {2}
 
 
 def test_lightning_follows_a_curriculum_through_its_epochs(alone):
@@ -86,17 +101,57 @@ def test_lightning_resumes_with_the_next_epochs_order(alone):
     assert set(scores.seen) == {4}
 
 
-def test_lightning_keeps_the_order_on_two_devices(both, alone):
-    (first, ours, warned), (second, theirs, _) = (found["lightning"] for found in both)
+@pytest.mark.parametrize("case", ["", ", made early", ", ranks given", ", told not to split"])
+def test_lightning_keeps_the_order_on_two_devices(both, alone, case):
+    (first, ours, _), (second, theirs, _) = (found[f"lightning{case}"] for found in both)
     for epoch in range(2):
         assert interleaved(first[epoch], second[epoch]) == balanced(alone, epoch)
     assert_frame_equal(ours, theirs)
     assert set(ours.seen) == {2}
-    assert "shuffles a sampler" not in warned
 
 
-def test_lightnings_own_splitting_loses_the_order_and_is_warned_of(both, alone):
-    (first, scores, warned), (second, _, _) = (found["split by lightning"] for found in both)
-    assert interleaved(first[0], second[0]) != balanced(alone, 0)
-    assert set(scores.seen) == {2}
-    assert "use_distributed_sampler=False" in warned
+def batches(sampler, epoch):
+    """One process's batches of four, filled up from the start to a whole round of two ranks."""
+    sampler.set_epoch(epoch)
+    rows = list(sampler)
+    return torch.tensor(rows + rows[: -len(rows) % 8]).view(-1, 4).tolist()
+
+
+@pytest.mark.parametrize(
+    ("case", "epochs"),
+    [
+        ("", [0, 1]),
+        (", ranks given", [0, 1]),
+        (", dispatched", [5, 6]),
+        (", epoch set", [5, 6, 1]),
+        (", state loaded", [5, 6]),
+    ],
+)
+def test_accelerate_deals_each_epochs_whole_order_once(both, case, epochs):
+    (_, length, first), (_, _, second) = (found[f"accelerate{case}"] for found in both)
+    assert length == 3
+    for epoch, *shares in zip(epochs, first, second, strict=True):
+        dealt, expected = (
+            list(itertools.chain(*each))
+            for each in (interleaved(*shares), batches(ranks.order(), epoch))
+        )
+        assert dealt[: ranks.COUNT] == expected[: ranks.COUNT]
+
+
+def test_a_loader_has_its_whole_length_until_accelerate_prepares_it(both):
+    """Accelerate's users plan their schedules from it."""
+    assert both[0]["accelerate"][0] == 6
+
+
+@pytest.mark.parametrize(
+    ("case", "make", "done"),
+    [
+        ("", ranks.order, 0),
+        (", ranks given", ranks.order, 0),
+        (", curriculum", ranks.curriculum, 0),
+        (", resumed", ranks.order, 7),
+    ],
+)
+def test_the_hugging_face_trainer_keeps_the_order(both, case, make, done):
+    expected = [batch for epoch in range(ranks.EPOCHS) for batch in batches(make(), epoch)]
+    assert interleaved(*(found[f"trainer{case}"] for found in both)) == expected[2 * done :]

@@ -200,6 +200,7 @@ def test_numbers_on_a_device_are_checked_when_the_epoch_ends(index, label):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
+        (lambda: Recorder(3).scores(), "no batch has reached `update`"),
         (lambda: Recorder(0), "number of examples"),
         (lambda: Recorder(3).load_state_dict(Recorder(4).state_dict()), "state is of 4 examples"),
         (lambda: Recorder(3).load_state_dict({"format": 2}), "newer learnorder"),

@@ -1,6 +1,6 @@
 """Orders for anyone's own loop: pass one of these as a `DataLoader`'s `sampler`.
 
-With `rank` and `world_size`, each gives one rank's share of its order. Without, nothing is split.
+On several ranks, each gives this rank's share of its order, unless Accelerate deals it.
 """
 
 import warnings
@@ -116,7 +116,6 @@ class CurriculumSampler(EpochSampler):
         return self._parts[epoch if self.epochs else 0]
 
     def _warn(self) -> None:
-        super()._warn()
         if self._mostly_dealt or (self.epoch and not self.epochs):
             advice = "" if self.epochs else "Give `epochs=` to spread it over the training. "
             warnings.warn(

@@ -70,6 +70,8 @@ class Recorder:
         self._settle()
         self._refuse_out_of_range()
         totals = self._totals.cpu().numpy()
+        if not totals.any():
+            raise UserError("There are no scores: no batch has reached `update` in this process.")
         if lost := int(totals[self.count + NOT_FINITE, 0]):
             message = f"The scores leave out {lost} visits with non-finite logits (NaN or inf)."
             warnings.warn(message, RuntimeWarning, stacklevel=2)
@@ -146,19 +148,17 @@ class Recorder:
         self._pending = []
 
     def _join(self) -> None:
-        """Replace this rank's pending visits by those of all ranks, in one process's order."""
+        """Replace our pending visits by those of all ranks: at each step, one each in turn."""
         ours = [(rows.cpu().numpy(), values.cpu().numpy()) for rows, values in self._pending]
         everyones: list[Any] = [None] * _ranks()
         distributed.all_gather_object(everyones, ours)
-        batches = [
-            (np.tile([step, rank], (len(rows), 1)), np.arange(len(rows)), rows, values)
-            for rank, theirs in enumerate(everyones)
-            for step, (rows, values) in enumerate(theirs)
-        ]
+        batches = [(step, *batch) for theirs in everyones for step, batch in enumerate(theirs)]
         if batches:
-            places, position, rows, values = map(np.concatenate, zip(*batches, strict=True))
-            order = _one_process_order(rows, places[:, 0], places[:, 1], position)
-            self._pending = [(torch.from_numpy(rows[order]), torch.from_numpy(values[order]))]
+            steps, rows, values = zip(*batches, strict=True)
+            positions = np.concatenate([np.arange(len(each)) for each in rows])
+            order = np.lexsort((positions, np.repeat(steps, [len(each) for each in rows])))
+            rows_in_order, values_in_order = (np.concatenate(v)[order] for v in (rows, values))
+            self._pending = [(torch.from_numpy(rows_in_order), torch.from_numpy(values_in_order))]
 
     def _refuse_out_of_range(self) -> None:
         if wrong := int(self._totals[self.count + OUT_OF_RANGE, 0]):
@@ -189,27 +189,6 @@ def _measure(logits: Tensor, labels: Tensor) -> Tensor:
     error = torch.linalg.vector_norm(errors, dim=1, keepdim=True)
     right = logits.argmax(1, keepdim=True) == column
     return torch.cat([probability, margin, error, right], 1)
-
-
-def _one_process_order(
-    rows: np.ndarray, step: np.ndarray, rank: np.ndarray, position: np.ndarray
-) -> np.ndarray:
-    """Sort the ranks' visits, and drop the end where it only repeats the start as padding.
-
-    `DistributedSampler` deals single examples and pads to a whole round of them. Accelerate deals
-    batches and pads to a whole round of those.
-    """
-    by_example, by_batch = np.lexsort((rank, position, step)), np.lexsort((position, rank, step))
-    readings = [by_example]
-    for order, round_size in (by_example, rank.max() + 1), (by_batch, (step == 0).sum()):
-        dealt = rows[order]
-        if len(dealt) % round_size == 0:
-            readings += [
-                order[:-padding]
-                for padding in range(1, round_size)
-                if np.array_equal(dealt[-padding:], dealt[:padding])
-            ]
-    return min(readings, key=len)  # The longest repeat is the least likely to be chance.
 
 
 def _check(index: Tensor, logits: Tensor, labels: Tensor, count: int) -> None:
