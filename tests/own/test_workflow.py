@@ -203,3 +203,13 @@ def test_the_example_in_the_docs_runs(workdir):
     exec(example, names := {})
     score, order = names["found"].score, list(names["sampler"])
     assert score[order[:100]].mean() > score.mean()
+
+
+@pytest.mark.slow
+def test_a_name_in_a_configfile_stays_as_written(tmp_path, tiny_model):
+    images = write_folder(tmp_path / "pets")
+    checkout = Checkout.fresh(tmp_path / "checkout")
+    settings = f"images: {images}\nname: 007\ndifficulty.model: {tiny_model}\n"
+    (checkout.path / "test.yaml").write_text(settings)
+    assert "results/own/007/" in checkout.snakemake("difficulty", "--dry-run")
+    assert "results/own/08/" in checkout.snakemake("difficulty", "--dry-run", "--config", "name=08")

@@ -80,6 +80,15 @@ def test_words_become_values_from_the_command_line_and_from_a_file(workdir):
     assert bundle.settings(ROOT, {}) == typed
 
 
+@pytest.mark.parametrize("text", ["007", "1.10", "1_000", "0x1f", "12:30", "no", "2024-01-31"])
+def test_a_name_in_yaml_stays_as_written(workdir, text):
+    lines = "name: X\ncolumns: {label: X }\nslurm: {account: X }\ncscore: {seeds: 010}\n"
+    (workdir / "config.yaml").write_text(lines.replace("X", text))
+    found = bundle.settings(ROOT, {})
+    assert (found.name, found.columns.label, found.slurm.account) == (text, text, text)
+    assert found.cscore.seeds == 10
+
+
 def test_an_empty_section_is_nothing_and_a_repeated_one_is_refused(workdir):
     (workdir / "config.yaml").write_text("cscore:\n  # seeds: 2\n")
     assert bundle.settings(ROOT, {}) == bundle.shipped(ROOT)

@@ -12,7 +12,7 @@ from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.logic import logic
 from learnorder.planning.steps import encode
 from learnorder.settings import bundle, variation
-from learnorder.settings.layers import as_typed
+from learnorder.settings.layers import as_typed, merge, read_yaml
 from learnorder.studies import reference
 
 
@@ -31,7 +31,11 @@ TYPED = as_typed(workflow.config_settings.config_args)
 memo.hold()  # Snakemake does not say yet whether this is a dry run.
 
 with user_faults():
-    SETTINGS = bundle.settings(ROOT, config | TYPED)
+    # Snakemake's own reading of a --configfile turns `name: 007` into 7.
+    WRITTEN = [read_yaml(f) for f in workflow.config_settings.configfiles if f.suffix != ".json"]
+    SETTINGS = bundle.settings(
+        ROOT, merge(config, *WRITTEN, workflow.config_settings.config, TYPED)
+    )
     DATA = Catalogue(SETTINGS)
     EXPERIMENTS = reference.plan_all(DATA)
     # A variation's plan also holds the scale's own experiments, which `compare` builds.

@@ -33,6 +33,11 @@ class _Loader(yaml.SafeLoader):
         return node
 
 
+# YAML reads `007` as 7, and `no` as false. Only the settings know what is a name, so they convert.
+for _kind in ("int", "float", "bool", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
+
+
 def load_settings(defaults: Path, scales: Path, *overrides: Mapping[str, Any]) -> Settings:
     """`defaults`, then the overlay of the chosen scale, then each of the user's overrides."""
     base, given = read_yaml(defaults), merge(*map(_undotted, overrides))
