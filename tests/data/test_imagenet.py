@@ -90,6 +90,10 @@ def test_crops_are_drawn_and_resized_as_torchvisions():
 def test_each_decoder_crops_as_torchvision_does(imagenet, monkeypatch, place):
     """The GPU's code runs here with the same libraries' decoders for the CPU."""
     jpegs = [(imagenet / f"train/n0{n}/train{n}_0.JPEG").read_bytes() for n in range(3)]
+    turned = Image.Exif()
+    turned[0x0112] = 6  # Like torchvision's loader, every decoder ignores it.
+    Image.open(io.BytesIO(jpegs[0])).save(buffer := io.BytesIO(), "JPEG", exif=turned)
+    jpegs[0] = buffer.getvalue()
     draws = np.random.default_rng(0).random((3, photo_crops.DRAWS))
     draws[:, -1] = [0.1, 0.9, 0.4]
     crops = photo_crops.Crops(jpegs, draws, True)

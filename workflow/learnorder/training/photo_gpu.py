@@ -31,7 +31,9 @@ def nvjpeg() -> Callable[..., Any]:
 
 def cropped(crops: Crops, side: int, device: torch.device) -> Tensor:
     """Whole numbers in float32, (N, side, side, 3). A GPU has no kernel that resizes uint8."""
-    jpegs = [torch.frombuffer(bytearray(jpeg), dtype=torch.uint8) for jpeg in crops.jpegs]
+    # TorchCodec alone would turn a photograph by its EXIF block, so that gets another name.
+    unturned = (bytearray(jpeg).replace(b"Exif\0\0", b"None\0\0") for jpeg in crops.jpegs)
+    jpegs = [torch.frombuffer(jpeg, dtype=torch.uint8) for jpeg in unturned]
     squares = []
     for index, image in enumerate(nvjpeg()(jpegs, mode="RGB", device=device)):
         down, across, flip = crops.window(index, *image.shape[1:])
