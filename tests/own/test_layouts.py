@@ -259,7 +259,7 @@ def test_arrays(names, images, labels):
     ("arrays", "message"),
     [
         ({"a": np.zeros(4), "b": np.zeros(4)}, "named a, b. Name them 'images'"),
-        ({"x": np.zeros((4, 8, 8)), "y": np.arange(4)}, "float64 of shape"),
+        ({"x": np.zeros((4, 8, 8), complex), "y": np.arange(4)}, "complex128 of shape"),
         ({"x": np.zeros((4, 8, 8, 8), "u1"), "y": np.arange(4)}, r"shape \(4, 8, 8, 8\)"),
         ({"x": np.zeros((4, 8, 8), "u1"), "y": np.arange(3)}, "there are 4 images"),
         ({"x": np.zeros((2, 8, 8), "u1"), "y": np.array([{}, {}])}, "numbers and text"),

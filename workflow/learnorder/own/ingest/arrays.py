@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from learnorder.errors import UserError
-from learnorder.own.ingest.entries import SPLITS, Entry, Found, labelled, limited
+from learnorder.own.ingest.entries import (
+    MAX_CLASSES,
+    MAX_PIXELS,
+    SPLITS,
+    Entry,
+    Found,
+    check_count,
+    labelled,
+)
 
 MAX_BYTES = 4 * 2**30
 KINDS = dict.fromkeys(["images", "image", "imgs", "x", "data"], "images")
@@ -22,11 +30,12 @@ def list_arrays(path: Path) -> Found:
             if sum(member.file_size for member in stored.zip.infolist()) > MAX_BYTES:
                 raise UserError(f"Its arrays may have at most {MAX_BYTES // 2**30} GB in all.")
             parts, rest = _parts(stored.files)
-            entries = limited(
+            check_count(sum(_count(stored, keys["images"]) for keys in parts.values()), "rows")
+            entries = [
                 entry
                 for split, keys in parts.items()
                 for entry in _rows(path.name, stored, split, keys)
-            )
+            ]
     except (zipfile.BadZipFile, EOFError, TypeError, ValueError) as error:
         raise UserError(f"It is no .npz file of numbers and text ({error}).") from None
     notes = [f"Arrays that are not used: {', '.join(rest)}."] if rest else []
@@ -55,8 +64,7 @@ def _rows(file: str, stored: np.lib.npyio.NpzFile, split: str, keys: dict[str, s
     count = _count(stored, keys["images"])
     none: list[list[str]] = [[]] * count
     labels, groups = (
-        _texts(stored[keys[kind]], keys[kind], count) if kind in keys else none
-        for kind in ("labels", "groups")
+        _texts(stored, keys[kind], count) if kind in keys else none for kind in ("labels", "groups")
     )
     return [
         labelled(f"{file}#{keys['images']}/{row}", labels[row], split, "".join(groups[row]))
@@ -64,27 +72,38 @@ def _rows(file: str, stored: np.lib.npyio.NpzFile, split: str, keys: dict[str, s
     ]
 
 
-def _count(stored: np.lib.npyio.NpzFile, key: str) -> int:
-    """From the array's header, so that planning loads no pixels."""
+def _header(stored: np.lib.npyio.NpzFile, key: str) -> tuple[tuple[int, ...], np.dtype]:
+    """An array's shape and type, which are checked before any of it is unpacked."""
     assert stored.zip
     with stored.zip.open(f"{key}.npy") as member:
         np.lib.format.read_magic(member)
         shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+    return shape, dtype
+
+
+def _count(stored: np.lib.npyio.NpzFile, key: str) -> int:
+    shape, dtype = _header(stored, key)
     is_flat = len(shape) == 3 or (len(shape) == 4 and {shape[1], shape[3]} & {1, 3, 4})
-    if dtype.kind not in "ui" or not is_flat or not math.prod(shape[1:]):
+    if dtype.kind not in "uif" or not is_flat or not math.prod(shape[1:]):
         raise UserError(
-            f"'{key}' is {dtype} of shape {shape}. Save images as uint8 or uint16, of shape "
+            f"'{key}' is {dtype} of shape {shape}. Save images as numbers, of shape "
             "(N, H, W) or (N, H, W, 3)."
         )
+    if math.prod(sorted(shape[1:])[-2:]) > MAX_PIXELS:
+        raise UserError(f"'{key}' is past the limit of {MAX_PIXELS // 10**6} megapixels an image.")
     return shape[0]
 
 
-def _texts(values: np.ndarray, key: str, count: int) -> list[list[str]]:
+def _texts(stored: np.lib.npyio.NpzFile, key: str, count: int) -> list[list[str]]:
     """Each row's labels, from a column of them or from a column for each class."""
-    if values.shape in ((count,), (count, 1)):
+    shape, _ = _header(stored, key)
+    if shape in ((count,), (count, 1)):
+        values = stored[key]
         cells = (values.astype(str) if values.dtype.kind == "S" else values).ravel().tolist()
         texts = [str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in cells]
         return [[t] if t and c == c else [] for t, c in zip(texts, cells, strict=True)]
-    if values.ndim == 2 and len(values) == count and np.isin(values, (0, 1)).all():
+    if shape[:-1] == (count,) and shape[1] > MAX_CLASSES:
+        raise UserError(f"'{key}' has {shape[1]:,} columns, and the limit is {MAX_CLASSES:,}.")
+    if shape[:-1] == (count,) and np.isin(values := stored[key], (0, 1)).all():
         return [list(map(str, np.flatnonzero(row))) for row in values]
-    raise UserError(f"'{key}' has the shape {values.shape}, and there are {count:,} images.")
+    raise UserError(f"'{key}' has the shape {shape}, and there are {count:,} images.")

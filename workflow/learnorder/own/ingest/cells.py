@@ -1,14 +1,15 @@
 """The cells of a CSV file as spreadsheets save it, or of a JSON Lines file."""
 
 import csv
-import io
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from learnorder.errors import UserError
+from learnorder.own.ingest.entries import check_count
 from learnorder.reporting.text import brief
 
 MAX_BYTES = 200 * 2**20
@@ -33,11 +34,12 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_-]", "", name.lower())
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> Iterator[str]:
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"A table may have at most {MAX_BYTES // 2**20} MB.")
     try:
-        return list(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            yield from file
     except UnicodeDecodeError:
         raise UserError("It is not a CSV file in UTF-8. Save it as 'CSV UTF-8'.") from None
 
@@ -48,9 +50,10 @@ def read_csv(path: Path, fit: Callable[[set[str]], int], exact: bool = False) ->
     If no line fits at all, the table has the widest line as its header, and no rows.
     """
     lines = read_lines(path)
+    head = list(islice(lines, HEADER_LINES))
     tried = [
         (number, separator, [cell.strip() for cell in cells])
-        for number, line in enumerate(lines[:HEADER_LINES])
+        for number, line in enumerate(head)
         for separator in SEPARATORS
         for cells in csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
     ]
@@ -59,9 +62,8 @@ def read_csv(path: Path, fit: Callable[[set[str]], int], exact: bool = False) ->
         return Table(max((c for *_, c in tried), key=lambda c: sum(map(bool, c)), default=[]), {})
     start, separator, header = tried[fits.index(max(fits))]
     width = max(place for place, name in enumerate(header) if name) + 1
-    reader = csv.reader(
-        lines[start + 1 :], delimiter=separator, skipinitialspace=not exact, strict=True
-    )
+    body = chain(head[start + 1 :], lines)
+    reader = csv.reader(body, delimiter=separator, skipinitialspace=not exact, strict=True)
     rows, line, names = {}, start + 2, list(map(plain, header[:width]))
     try:
         for cells in reader:
@@ -74,6 +76,7 @@ def read_csv(path: Path, fit: Callable[[set[str]], int], exact: bool = False) ->
             is_header = all(plain(cell) == name for cell, name in zip(cells, names, strict=True))
             if any(cell.strip() for cell in cells) and not is_header:
                 rows[line] = cells if exact else [cell.strip() for cell in cells]
+                check_count(len(rows), "rows")
             line = start + 2 + reader.line_num
     except csv.Error as error:
         raise UserError(f"Line {line} has a stray quotation mark ({error}).") from None
@@ -81,9 +84,10 @@ def read_csv(path: Path, fit: Callable[[set[str]], int], exact: bool = False) ->
 
 
 def read_jsonl(path: Path) -> Table:
-    records = {}
+    records: dict[int, dict[str, Any]] = {}
     for number, line in enumerate(read_lines(path), start=1):
         if line.strip():
+            check_count(len(records) + 1, "rows")
             try:
                 records[number] = {**json.loads(line)}
             except (TypeError, ValueError, RecursionError):

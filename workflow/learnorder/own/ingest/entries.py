@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     label: str = ""
     split: str = ""
     fault: str = ""  # Why it is skipped.
-    digest: str = ""  # Of its bytes. `-12` follows if they are read as 12 bits.
+    digest: str = ""  # Of its bytes. How they are read may follow, such as `-12` for 12 bits.
     side: int = 0  # The shorter one, in pixels.
     group: str = ""  # Such as a patient, whose images belong on one side of a split.
     kept: bool = False  # The user has kept or relabelled it, so it is not flagged again.
@@ -68,9 +68,13 @@ def is_clutter(name: str) -> bool:
 def limited(entries: Iterable[T]) -> list[T]:
     """Stop reading as soon as there are too many."""
     found = list(islice(entries, MAX_FILES + 1))
-    if len(found) > MAX_FILES:
-        raise UserError(f"There are more than {MAX_FILES:,} files, which is the limit.")
+    check_count(len(found), "files")
     return found
+
+
+def check_count(count: int, things: str) -> None:
+    if count > MAX_FILES:
+        raise UserError(f"There are more than {MAX_FILES:,} {things}, which is the limit.")
 
 
 def check_classes(labels: Iterable[str]) -> None:

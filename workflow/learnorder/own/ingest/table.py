@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from learnorder.errors import UserError
 from learnorder.own.ingest.cells import Table, plain, read_csv, read_jsonl
 from learnorder.own.ingest.columns import Given, class_columns, find_columns, fit, unnamed
-from learnorder.own.ingest.entries import SPLITS, Entry, Found, is_clutter, labelled, limited
+from learnorder.own.ingest.entries import SPLITS, Entry, Found, is_clutter, labelled
 from learnorder.own.ingest.paths import located
 from learnorder.own.ingest.rows import from_text
 
@@ -50,7 +50,7 @@ def of_table(table: Table, path: Path, root: Path, given: Given) -> Found:
             if (split or needs_split) and not entry.split and not entry.fault:
                 raise UserError(f"Line {line} has the split '{split}'. Use train, val or test.")
             entries.append(entry)
-    entries = list(dict.fromkeys(located(limited(dict.fromkeys(entries)), root, path.stem)))
+    entries = list(dict.fromkeys(located(entries, root, path.stem)))
     used = [f"{key} in '{table.header[n]}'" for key, n in columns.items() if n is not None]
     layout = f"a table with the {', '.join(used)}" + ", a column for each class" * bool(classes)
     rest = [name for n, name in enumerate(table.header) if n not in [*columns.values(), *classes]]
