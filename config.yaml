@@ -283,6 +283,7 @@ pruning:
 
 images: null # a folder, a CSV file or an .npz file: see docs/own-input.md
 columns: {} # a table's own names for path, label, split and group
+class_folder: null # outer or inner, where class folders hold further folders
 decisions: null # for `snakemake curate`: the decisions.csv that the page saved
 name: null # results go to results/own/<name>/; null for the input's own name
 effort: standard # quick, standard or full

@@ -3,6 +3,7 @@
 import numpy as np
 from helpers import write_timm_model
 from pictures import picture, put, write_folder
+from PIL import Image
 
 from golden import check, made, stored
 from golden.difficulty import LABELS, held_out_runs, vectors
@@ -25,6 +26,17 @@ def decoded(folder):
 def images(folder):
     found = files.load_all(decoded(folder)[1])
     return {key: found[key] for key in ("images", "labels", "groups", "contents", "splits")}
+
+
+@check("own images that are no plain bytes", "own.ingest.prepare")
+def deep_images(folder):
+    root, grey = write_folder(folder / "images"), np.asarray(picture(0, 9))[..., 0]
+    put(root / "cat/signed.tif", Image.fromarray(grey.astype(np.int32) * 5 - 1000))
+    put(root / "dog/float.tif", Image.fromarray(grey / np.float32(255)))
+    put(root / "eel/light.png", Image.fromarray(np.dstack([np.full_like(grey, 255), grey])))
+    listing = survey(root, folder / "memo").store(folder / "listings")
+    data = made(folder, "own.ingest.prepare", listing=listing, side=8, cache=folder / "decoded")
+    return {key: files.load(data, key) for key in ("images", "contents")}
 
 
 @check("own features", "own.difficulty.features")

@@ -2,6 +2,8 @@
 
 import shutil
 import struct
+import tracemalloc
+import zipfile
 import zlib
 
 import numpy as np
@@ -12,7 +14,6 @@ from pictures import picture, prepared, put, read_rows, seen, write_folder
 from PIL import Image
 
 from learnorder.errors import UserError
-from learnorder.own import warnings
 from learnorder.own.ingest import entries
 from learnorder.own.ingest.decode import read_rgb
 from learnorder.own.ingest.rows import as_text, from_text, write_rows
@@ -165,16 +166,6 @@ def test_a_layout_that_cannot_be_analysed_is_refused(workdir, sizes, message):
         seen(write_folder(workdir / "in", sizes))
 
 
-@pytest.mark.parametrize(("inner", "warned"), [(["day", "night"], True), (["dawn", "dusk"], False)])
-def test_classes_that_hold_the_same_folders_get_a_warning(workdir, inner, warned):
-    sizes = dict.fromkeys(["a/day", "a/night", *(f"b/{name}" for name in inner)], 2)
-    joined = prepared(write_folder(workdir / "in", sizes))[0]
-    assert sorted(joined.names) == ["a", "b"]
-    assert (
-        any("same folders: 'day', 'night'" in note for note in warnings.of_labels(joined)) == warned
-    )
-
-
 def test_a_class_that_decoding_empties_leaves_a_single_class(workdir):
     root = write_folder(workdir / "in", {"cat": 5, "dog": 1})
     (root / "dog/0.png").write_bytes((root / "dog/0.png").read_bytes()[:300])
@@ -270,6 +261,41 @@ def test_too_many_images_or_classes_are_refused(pets, workdir, monkeypatch):
     put(pets / "cat/one more.png", picture(0, 9))
     with pytest.raises(UserError, match="more than 18 files"):
         survey(pets, workdir / "memo")
+
+
+@pytest.mark.parametrize(
+    ("shapes", "message"),
+    [
+        ({"x": (20_000_000, 1, 1), "y": (20_000_000,)}, "more than 200,000 rows"),
+        ({"x_val": (150_000, 1, 1), "y_val": (150_000,), "x_test": (50_001, 1, 1)}, "200,000 rows"),
+        ({"x": (4, 9000, 9000), "y": (4,)}, "80 megapixels"),
+        ({"x": (4, 8, 8), "y": (10**9,)}, "there are 4 images"),
+        ({"x": (4, 8, 8), "y": (4, 10**8)}, "the limit is 2,000"),
+    ],
+)
+def test_arrays_past_a_limit_are_refused_by_their_headers(workdir, shapes, message):
+    with zipfile.ZipFile(workdir / "a.npz", "w") as archive:
+        for name, shape in shapes.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                header = {"descr": "|u1", "fortran_order": False, "shape": shape}
+                np.lib.format.write_array_header_1_0(member, header)
+    with pytest.raises(UserError, match=message):
+        survey(workdir / "a.npz", workdir / "memo")
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row"),
+    [("a.csv", "path,label\n", "%d.png,cat\n"), ("a.jsonl", "", '{"path": "%d", "label": 0}\n')],
+)
+def test_a_table_past_the_limit_is_not_read_to_its_end(workdir, monkeypatch, name, head, row):
+    monkeypatch.setattr(entries, "MAX_FILES", 100)
+    (table := workdir / name).write_text(head + "".join(row % n for n in range(300_000)))
+    tracemalloc.start()
+    with pytest.raises(UserError, match="more than 100 rows"):
+        survey(table, workdir / "memo")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < table.stat().st_size / 4
 
 
 def test_results_may_not_lie_inside_the_input(pets, monkeypatch):

@@ -31,20 +31,12 @@ def of_labels(joined: Joined) -> list[str]:
     alike = defaultdict(list)
     for name in sorted(joined.names):
         alike[name.strip().casefold()].append(name)
-    notes = [
+    return [
         f"The labels '{same[0]}' and '{same[1]}' differ only in letter case or spaces, and "
         "count as two classes."
         for same in alike.values()
         if len(same) > 1
     ][:10]
-    inner: dict[str, set[str]] = defaultdict(set)
-    for entry in joined.images:
-        parts = entry.path.split("/")
-        inner[entry.label] |= {parts[1]} if len(parts) > 2 and parts[0] == entry.label else set()
-    if len(shared := set.intersection(*inner.values())) > 1:
-        text = "The top folders count as classes, but may be splits, as all hold the same folders"
-        notes += _naming(text, shared)
-    return notes
 
 
 def of_difficulty(joined: Joined, groups: np.ndarray, accuracy: float | None) -> list[str]:

@@ -1,5 +1,7 @@
 """How a user's data set is read, and what they decided about it."""
 
+from typing import Literal
+
 from learnorder.settings.fields import Folder, Text
 from learnorder.settings.spec import Strict
 
@@ -15,4 +17,5 @@ class Columns(Strict):
 
 class InputSettings(Strict):
     columns: Columns = Columns()
+    class_folder: Literal["outer", "inner"] | None = None
     decisions: Folder | None = None

@@ -17,6 +17,7 @@ def after_review(settings: Settings, folder: Path, content: str) -> dict[str, st
     columns = settings.columns.model_dump(exclude_none=True)
     given = [f"images={settings.images}", *named]
     given += [f"columns={json.dumps(columns, ensure_ascii=False)}"] if columns else []
+    given += [f"class_folder={settings.class_folder}"] if settings.class_folder else []
     cleaned = [f"images={folder / 'curated.csv'}", *named, f"effort={settings.effort}"]
     # Decisions outlive a change to the user's files. Each new curated.csv starts a new round.
     source = settings.images.resolve()

@@ -17,6 +17,7 @@ from learnorder.own.ingest.entries import (
     looks_like_image,
 )
 from learnorder.own.ingest.folder import list_files, list_folder
+from learnorder.own.ingest.labels import without_blanks
 from learnorder.own.ingest.table import list_table
 
 TABLES = {"metadata.jsonl": "Hugging Face", "metadata.csv": "Hugging Face"}
@@ -72,7 +73,7 @@ def with_tables(root: Path, given: Given) -> Found | None:
         if has_classes:  # As with a table of captions.
             return folders._replace(notes=[f"The labels are the folders' names, since {error}"])
         raise
-    rows = limited(entry for part in parts for entry in part.entries)
+    rows = without_blanks(limited(entry for part in parts for entry in part.entries))
     if has_classes and _agree(root, rows, by_folder):
         return folders
     layout = f"{TABLES[tables[0].name]}'s {tables[0].name}, {parts[0].layout}"
@@ -85,15 +86,13 @@ def _part(root: Path, table: Path, given: Given) -> Found:
         found = list_table(table, given)
     except UserError as error:
         raise UserError(f"'{place}' cannot be used. {error}") from None
-    is_hidden = {entry.label for entry in found.entries} == {"-1"}  # Hugging Face's test labels.
     entries = []
     for entry in found.entries:
         path = place.parent / entry.path
         splits = [SPLITS[name.lower()] for name in path.parts[:-1] if name.lower() in SPLITS]
         is_class = splits and entry.label == path.parts[0]
         split = entry.split or (splits[0] if splits and not is_class else "")
-        entry = entry._replace(path=str(path), split=split)
-        entries.append(labelled(entry.path, []) if is_hidden else entry)
+        entries.append(entry._replace(path=str(path), split=split))
     return found._replace(entries=entries)
 
 

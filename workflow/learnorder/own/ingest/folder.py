@@ -18,14 +18,15 @@ from learnorder.own.ingest.entries import (
     split_in,
 )
 
+LAYOUTS = FLAT, SPLIT = "a folder for each class", "class folders in each split"
 # A split's only folder is no class if it has such a name, or the split's own.
 WRAPPERS = {"images", "image", "imgs", "img", "data", "unknown", "unlabeled", "unlabelled"}
 
 
 def list_folder(root: Path) -> Found:
     if not _has_splits(root):
-        return Found("a folder for each class", root, limited(_entries(root, 1)))
-    return Found("class folders in each split", root, _unwrapped(limited(_entries(root, 2))))
+        return Found(FLAT, root, limited(_entries(root, 1)))
+    return Found(SPLIT, root, _unwrapped(limited(_entries(root, 2))))
 
 
 def list_files(root: Path) -> Iterator[str]:

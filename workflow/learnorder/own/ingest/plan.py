@@ -25,9 +25,11 @@ class Input:
         check_outside(data.settings.images, RESULTS)
         self.results = ResultFolder(data.settings.images, data.settings.name)
         columns = data.settings.columns.model_dump(exclude_none=True)
-        found = survey(data.settings.images, RESULTS / "data" / "memo", columns)
+        memos = RESULTS / "data" / "memo"
+        found = survey(data.settings.images, memos, columns, data.settings.class_folder)
         self.kept = self.find_kept(found)
-        entries = [e._replace(kept=(e.digest, e.label) in self.kept) for e in found.entries]
+        kept = {(key[:32], label) for key, label in self.kept}  # However the bytes are read.
+        entries = [e._replace(kept=(e.digest[:32], e.label) in kept) for e in found.entries]
         self.listing = replace(found, entries=entries)
         self.file = self.listing.store(RESULTS / "data" / "listings")
         self.source = Source(self.file, self.listing.content())

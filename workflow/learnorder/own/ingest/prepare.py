@@ -17,9 +17,10 @@ from learnorder.core.progress import Progress
 from learnorder.data.images import Images
 from learnorder.errors import UserError
 from learnorder.own.ingest.cache import ImageCache
-from learnorder.own.ingest.decode import Unreadable, square
+from learnorder.own.ingest.decode import square
 from learnorder.own.ingest.entries import MIN_IMAGES, Entry, check_readable
 from learnorder.own.ingest.listing import Listing, read_listing
+from learnorder.own.ingest.opening import Unreadable
 
 
 def _decode_new(listing: Listing, cache: ImageCache, side: int, threads: int) -> None:

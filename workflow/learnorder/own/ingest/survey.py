@@ -2,8 +2,6 @@
 
 import json
 import shlex
-import unicodedata
-from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,7 @@ from learnorder.own.ingest import annotated
 from learnorder.own.ingest.arrays import list_arrays
 from learnorder.own.ingest.cells import read_csv
 from learnorder.own.ingest.columns import Given, fit
-from learnorder.own.ingest.decode import ROW, Unreadable, container, inspect
+from learnorder.own.ingest.decode import ROW, container, inspect
 from learnorder.own.ingest.entries import (
     MAX_PIXELS,
     Entry,
@@ -27,10 +25,15 @@ from learnorder.own.ingest.entries import (
     is_clutter,
     looks_like_image,
 )
-from learnorder.own.ingest.folder import list_folder
+from learnorder.own.ingest.folder import LAYOUTS, list_folder
+from learnorder.own.ingest.labels import one_spelling, without_blanks
 from learnorder.own.ingest.listing import Listing
+from learnorder.own.ingest.masks import without_masks
+from learnorder.own.ingest.nesting import with_classes
+from learnorder.own.ingest.opening import Unreadable
 from learnorder.own.ingest.paths import with_bytes
 from learnorder.own.ingest.result_folder import origin
+from learnorder.own.ingest.scale import Span, common_scale, ends
 from learnorder.own.ingest.table import list_table, of_table, unescaped
 
 LISTS = (".csv", ".tsv", ".jsonl", ".npz")
@@ -50,26 +53,34 @@ ADVICE = {
 }
 
 
-def survey(source: Path, memos: Path, columns: Given | None = None) -> Listing:
+def survey(
+    source: Path, memos: Path, columns: Given | None = None, class_folder: str | None = None
+) -> Listing:
     """A file is read again only if its size or its times change."""
-    memo = memos / f"{files.digest(str(source.resolve()))}.json"
+    memo = memos / f"{files.digest(['spans', str(source.resolve())])}.json"
     known = files.read_json(memo)["files"] if memo.exists() and not files.is_damaged(memo) else {}
     try:
         found = _recognise(source, columns or {})
-        root, entries = found.root.resolve(), sorted(_one_spelling(found.entries), key=_place)
+        if found.layout in LAYOUTS:
+            images = without_masks(found.entries, source)
+            found = found._replace(entries=with_classes(images, source, class_folder))
+        root, entries = found.root.resolve(), sorted(one_spelling(found.entries), key=_place)
         names = list(dict.fromkeys(entry.path for entry in entries if not entry.fault))
         seen, progress = {}, Progress("checking files", len(names), "file", every=5)
         for number, name in enumerate(names, start=1):
             seen[name] = _examine(root, name, known.get(name))
             progress.update(number)
-        bits = _bits([facts[4] for facts in seen.values()])
-        entries = [e if e.fault else _examined(e, seen[e.path], bits) for e in entries]
+        scales = _scales([facts[4] for facts in seen.values() if facts[4]])
+        entries = [e if e.fault else _examined(e, seen[e.path], scales) for e in entries]
         check_readable(entries)
     except UserError as error:
         raise UserError(f"images={source}: {error}{_hint(source)}") from None
     if seen != known:
         keep(memo, json.dumps({"format": files.FORMAT, "files": seen}))
-    depth = [f"Images of more than 8 bits are all scaled as having {bits}."] if bits else []
+    depth = [
+        "Values that are no plain bytes are scaled from {:g} (black) to {:g} (white).".format(*each)
+        for each in map(ends, scales.values())
+    ]
     return Listing(root, entries, found.layout, [*found.notes, *depth])
 
 
@@ -84,11 +95,11 @@ def _recognise(source: Path, given: Given) -> Found:
         raise UserError(f"It {advice}")
     if looks_like_image(source.name):
         raise UserError("It is a single image. Give the folder that holds the class folders.")
-    if source.suffix.lower() == ".npz":
-        return list_arrays(source)
-    if record := origin(source):
+    is_array = source.suffix.lower() == ".npz"
+    if not is_array and (record := origin(source)):
         return _own_table(source, Path(record["root"]), given)
-    return list_table(source, given)
+    found = list_arrays(source) if is_array else list_table(source, given)
+    return found._replace(entries=without_blanks(found.entries))
 
 
 def _own_table(path: Path, root: Path, given: Given) -> Found:
@@ -120,31 +131,20 @@ def _hint(source: Path) -> str:
     return next((f" '{path.name}' {_advice(path)}" for path in inside if _advice(path)), "")
 
 
-def _one_spelling(entries: list[Entry]) -> list[Entry]:
-    """macOS writes an accent apart from its letter. A name that occurs both ways is one name."""
-    forms = defaultdict(set)
-    for name in {name for entry in entries for name in (entry.label, entry.group)}:
-        forms[unicodedata.normalize("NFC", name)].add(name)
-    to = {name: joined for joined, names in forms.items() if len(names) > 1 for name in names}
-    return [
-        e._replace(label=to.get(e.label, e.label), group=to.get(e.group, e.group)) for e in entries
-    ]
-
-
 def _place(entry: Entry) -> tuple[list[str], Entry]:
     row = ROW.fullmatch(entry.path)
     return (f"{row[1]}#{row[2]}/{row[3]:0>9}" if row else entry.path).split("/"), entry
 
 
 def _examine(root: Path, name: str, known: list[Any] | None) -> list[Any]:
-    """The file's state on disk, then its fault, digest, side and peak."""
+    """The file's state on disk, then its fault, digest, side and span."""
     path = root / name
     try:
         stat = container(path).stat()
         state = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
     except (OSError, ValueError):
         state = ""
-    if state and known and known[0] == state and len(known) == 5:
+    if state and known and known[0] == state:
         return known
     try:
         return [state, "", *inspect(path)]
@@ -157,13 +157,13 @@ def _examine(root: Path, name: str, known: list[Any] | None) -> list[Any]:
         ) from None
 
 
-def _bits(peaks: list[int | None]) -> int | None:
-    """The depth of the camera: the least of 8, 10, 12 and so on that holds every deep image."""
-    deep = [peak.bit_length() for peak in peaks if peak is not None]
-    return max(8, *(bits + bits % 2 for bits in deep)) if deep else None
+def _scales(spans: list[Span]) -> dict[type, str]:
+    """One for all whole numbers, and one for all floats."""
+    kinds = {kind: [span for span in spans if type(span[0]) is kind] for kind in (int, float)}
+    return {kind: common_scale(same) for kind, same in kinds.items() if same}
 
 
-def _examined(entry: Entry, facts: list[Any], bits: int | None) -> Entry:
-    _, fault, digest, side, peak = facts
-    scale = f"-{bits}" if peak is not None and bits != 16 else ""
+def _examined(entry: Entry, facts: list[Any], scales: dict[type, str]) -> Entry:
+    _, fault, digest, side, span = facts
+    scale = scales[type(span[0])] if span else ""
     return entry._replace(fault=fault, digest=digest + scale, side=side)
