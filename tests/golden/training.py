@@ -8,7 +8,7 @@ from helpers import CPU, engine_for, toy_data, toy_run, write_timm_model
 
 from golden import check, stored
 from golden.data import packed
-from learnorder.core import calls, files
+from learnorder.core import calls, files, plugins
 from learnorder.orders.file import write_order
 from learnorder.settings.spec import Augmentation
 from learnorder.training.feed import open_feed
@@ -85,7 +85,7 @@ for name, recipe in {
 
 # In a large network, rounding tips some ReLU over. One small step keeps that from showing.
 ONE_STEP = {"count": 6, "side": 16, "recipe": {"epochs": 1, "lr": 1e-4}}
-for name in ("small", "narrow_resnet", "narrow_densenet", "resnet18", "densenet121", "inception"):
+for name in plugins.names("networks"):
     add(name, ONE_STEP | {"network": {"name": name}}, name)
     add(f"{name} at 72 pixels", ONE_STEP | {"network": {"name": name}, "side": 72}, name)
 
@@ -114,6 +114,8 @@ add(
     {"weights_seed": SEED, "augmentation_seed": 3, "drop_last": True},
 )
 check("run with dynamics", TRAINING, "training.recorder")(partial(run, {"dynamics": True}))
+MUON = {"optimizer": "muon", "adam_share": 0.1, "weight_decay": 0.5}
+check("run with Muon", TRAINING, "training.muon")(partial(run, {"recipe": MUON}))
 add("a stored order", replayed)
 add("an order for each epoch and a tuned rate", tuned)
 check("run with GraB", TRAINING, "training.grab")(partial(run, {"grab": True}))
