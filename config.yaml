@@ -293,16 +293,19 @@ difficulty:
   model: facebook/dinov2-small
   image_size: auto # what the model sees: 84 for thumbnails; 126 for photographs, or 224 if not DINOv2
   training_size: auto # what the held-out networks see: 32 or 64
-  network: { name: small }
-  recipe:
-    optimizer: adamw
-    lr: 0.006
-    weight_decay: 0.05
-    batch_size: 128
-    epochs: 16
+  network: { name: swift }
+  recipe: # chosen on validation rows: see docs/methods.md
+    optimizer: muon
+    lr: 0.09
+    momentum: 0.6
+    adam_share: 0.2
+    weight_decay: 0.01
+    smoothing: 0.2
+    batch_size: 256
+    epochs: 13
     schedule: linear
-    warmup_epochs: 1
-  augmentation: { pad: 2, flip: true }
+    warmup_epochs: 0.4
+  augmentation: { pad: 2, fill: edge, flip: true, alternate: true, windowed: 0.5 }
   trainings: dynamics # standard: one training on all images, or held_out
   rounds: 3 # held_out: each round trains on one half of the images, then on the other
   ratios: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9] # full: as under `estimator`

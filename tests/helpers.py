@@ -30,7 +30,9 @@ CPU = torch.device("cpu")
 NETWORK = {"name": "small", "width": 4}
 SWIFT = {
     "network": {"name": "swift", "width": 8},
-    "recipe": {"optimizer": "muon", "lr": 0.1, "adam_share": 0.1, "schedule": "linear"},
+    "recipe": {"optimizer": "muon", "lr": 0.1, "adam_share": 0.1, "schedule": "linear"}
+    | {"smoothing": 0.2},
+    "augmentation": {"pad": 1, "flip": True, "alternate": True, "fill": "edge", "windowed": 0.4},
 }
 TINY = {
     "device": "cpu",

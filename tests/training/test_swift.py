@@ -15,6 +15,7 @@ from learnorder.core import files
 from learnorder.data.images import Images, save_images
 from learnorder.training import muon
 from learnorder.training.networks import swift
+from learnorder.training.networks._winograd import Winograd
 from learnorder.training.run import Training
 
 
@@ -63,6 +64,31 @@ def test_whitening_sees_training_rows_only(tmp_path):
     assert not torch.equal(filters[0], filters[2])
 
 
+@pytest.mark.parametrize("side", range(1, 10))
+def test_winograds_convolution_and_its_gradients_are_the_plain_ones(side):
+    torch.manual_seed(side)
+    layer, maps = Winograd(5, 7), torch.randn(3, 5, side, side, requires_grad=True)
+    ours = layer(maps)
+    plain = torch.nn.functional.conv2d(maps.double(), layer.weight.double(), padding=1).float()
+    weights = torch.randn_like(plain)
+    found, wanted = (
+        [each, *torch.autograd.grad(each, [maps, layer.weight], weights)] for each in (ours, plain)
+    )
+    for mine, theirs in zip(found, wanted, strict=True):
+        assert (mine - theirs).norm() < 2e-4 * theirs.norm()
+
+
+@pytest.mark.parametrize("objective", [{"name": "classes"}, {"name": "bins", "bins": 3}])
+def test_smoothing_mixes_in_the_uniform_label(tmp_path, objective):
+    files.save(tmp_path / "scores.npz", {"targets": np.arange(96) % 3 / 2})
+    rows = {"data": tmp_path / "train.npz"}
+    rows |= {"targets": tmp_path / "scores.npz"} if "bins" in objective else {}
+    run = toy_run(tmp_path, objective=objective, train=rows, recipe={"smoothing": 0.3})
+    training, chances = Training(run, engine_for()), torch.tensor([[0.5, 0.3, 0.2]])
+    loss = training.task(chances.log(), torch.from_numpy(training.train.targets[:1]))
+    assert loss.item() == pytest.approx(-np.log([0.5, 0.3, 0.2]) @ [0.8, 0.1, 0.1])
+
+
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(0, 100))
 def test_orthogonalising_applies_the_polynomial_to_each_singular_value(rows, columns, seed):
     matrix = np.random.default_rng(seed).normal(size=(rows, columns))
@@ -92,7 +118,7 @@ def test_muon_steps_as_torchs_does_on_the_flattened_filters(layout):
 
 @pytest.mark.parametrize(("side", "grey"), [(8, False), (28, True), (32, False), (64, True)])
 def test_it_learns_classes_at_each_size_and_in_grey(tmp_path, side, grey):
-    run = toy_run(tmp_path, 200, side, augmentation={"flip": True}, **SWIFT)
+    run = toy_run(tmp_path, 200, side, **SWIFT)
     for data in (run.train.data, run.tests["test"].data) if grey else ():
         pixels = files.load(data, "images")[..., :1].repeat(3, 3)
         save_images(data, Images(pixels, files.load(data, "labels")))
@@ -111,7 +137,7 @@ def test_a_few_images_are_enough_to_run(tmp_path, count):
 def test_it_learns_each_objective(tmp_path, objective):
     files.save(tmp_path / "scores.npz", {"targets": np.arange(400) % 3 / 2})
     rows = {"data": tmp_path / "train.npz", "targets": tmp_path / "scores.npz"}
-    run = toy_run(tmp_path, 400, 16, objective=objective, train=rows, augmentation={}, **SWIFT)
+    run = toy_run(tmp_path, 400, 16, objective=objective, train=rows, **SWIFT)
     found = train(run, tmp_path / "run.npz")
     predicted = found.get("final/test/score", found.get("final/test/bin"))
     assert spearmanr(predicted, np.arange(30) % 3).statistic > 0.9

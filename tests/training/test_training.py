@@ -128,6 +128,29 @@ def test_batch_augmentation_is_torchvisions(augmentation, tolerance):
     assert differing.float().mean() <= tolerance
 
 
+@pytest.mark.parametrize(("done", "size", "reach"), [(0.49, 24, 4), (0.5, 32, 2)])
+def test_early_windows_and_edge_fill_are_torchvisions(done, size, reach):
+    augmentation, rows = Augmentation(pad=2, flip=True, fill="edge", windowed=0.5), np.arange(64)
+    draws, expected = draw(Augmentation(pad=reach, flip=True), 0, rows, 0 * rows), []
+    for image, (x, y, flip, _) in zip(IMAGES, draws.astype(int), strict=True):
+        padded = tv.pad(Image.fromarray(image), reach - (32 - size) // 2, padding_mode="edge")
+        cropped = tv.crop(padded, y + reach, x + reach, size, size)
+        expected.append(
+            tv.normalize(tv.to_tensor(tv.hflip(cropped) if flip else cropped), MEAN, STD)
+        )
+    feed = TensorFeed(IMAGES, augmentation, CPU)
+    (found,) = feed.augmented(rows, 0 * rows, 0, [slice(64)], done)
+    torch.testing.assert_close(found, torch.stack(expected))
+
+
+def test_alternating_flips_show_both_sides_in_any_two_visits():
+    rows, alternating = np.arange(4000), Augmentation(flip=True, alternate=True)
+    flips = np.array([draw(alternating, 0, rows, 0 * rows + visit)[:, 2] for visit in range(4)])
+    assert (flips[1:] != flips[:-1]).all()
+    assert flips[0].mean() == pytest.approx(0.5, abs=0.03)
+    assert not draw(Augmentation(alternate=True), 0, rows, rows)[:, 2].any()
+
+
 def test_augmentation_draws_are_uniform_and_independent():
     rows = np.arange(45_000)
     first, second = (draw(PAPERS, 0, rows, 0 * rows + visit) for visit in (0, 1))

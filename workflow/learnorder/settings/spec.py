@@ -56,15 +56,20 @@ class Recipe(Strict):
     decay: Annotated[float, Field(gt=0)] = 1
     # Muon trains the convolutions' filters. AdamW trains the rest, at this multiple of `lr`.
     adam_share: Annotated[float, Field(gt=0)] = 1
+    smoothing: Annotated[float, Field(ge=0, lt=1)] = 0  # Of the labels, for classes and bins.
 
 
 class Augmentation(Strict):
-    """`pad` and `rotate` are for small images. `crop` is the side of a photograph's crop."""
+    """`crop` is the side of a photograph's crop. The rest, but for `flip`, is for small images."""
 
     pad: Annotated[int, Field(ge=0)] = 0
     flip: bool = False
     rotate: Annotated[float, Field(ge=0, le=180)] = 0
     crop: Annotated[int, Field(ge=32)] | None = None
+    alternate: bool = False  # An image is flipped at every second visit, and not by chance.
+    fill: Literal["black", "edge"] = "black"  # What a shift or a turn brings in from outside.
+    # In this first share of the epochs, a random window of 3/4 of the side stands for the image.
+    windowed: Annotated[float, Field(ge=0, le=1)] = 0
 
 
 class Examples(Strict):

@@ -23,9 +23,17 @@ class Feed(Protocol):
     side: int
 
     def augmented(
-        self, rows: np.ndarray, visits: np.ndarray, seed: int, batches: Sequence[slice]
+        self,
+        rows: np.ndarray,
+        visits: np.ndarray,
+        seed: int,
+        batches: Sequence[slice],
+        done: float = 1,
     ) -> Iterator[Tensor]:
-        """Yield `rows[batch]` for each batch. `visits` counts each row's earlier appearances."""
+        """Yield `rows[batch]` for each batch.
+
+        `visits` counts each row's earlier appearances, and `done` is the share of epochs finished.
+        """
 
     def plain(self, rows: np.ndarray, batches: Sequence[slice]) -> Iterator[Tensor]:
         """The same without augmentation."""
@@ -41,7 +49,8 @@ class Normaliser:
         self.shift = (-mean / std).repeat(width).to(device)
 
     def __call__(self, pixels: Tensor) -> Tensor:
-        rows = pixels.flatten(2).float().mul_(self.scale).add_(self.shift)
+        rows = pixels.flatten(2).float()
+        rows.mul_(self.scale[: rows.shape[2]]).add_(self.shift[: rows.shape[2]])
         return rows.view(pixels.shape).permute(0, 3, 1, 2)
 
 
@@ -49,9 +58,11 @@ def draw(augmentation: Augmentation, seed: int, rows: np.ndarray, visits: np.nda
     """Each example's shift in x and y, whether it is flipped, and its angle in degrees."""
     uniforms = example_uniforms(seed, rows, visits, 4)
     shifts = np.floor(uniforms[:, :2] * (2 * augmentation.pad + 1)) - augmentation.pad
-    flips = (uniforms[:, 2] < 0.5) & augmentation.flip
+    flips = uniforms[:, 2] < 0.5
+    if augmentation.alternate:
+        flips = (example_uniforms(seed, rows, 0 * visits, 3)[:, 2] < 0.5) ^ (visits % 2 == 1)
     angles = (2 * uniforms[:, 3] - 1) * augmentation.rotate
-    return np.column_stack([shifts, flips, angles]).astype(np.float32)
+    return np.column_stack([shifts, flips & augmentation.flip, angles]).astype(np.float32)
 
 
 class TensorFeed:
@@ -65,26 +76,34 @@ class TensorFeed:
         self.grid = torch.arange(self.side, device=device) - (self.side - 1) / 2
 
     def augmented(
-        self, rows: np.ndarray, visits: np.ndarray, seed: int, batches: Sequence[slice]
+        self,
+        rows: np.ndarray,
+        visits: np.ndarray,
+        seed: int,
+        batches: Sequence[slice],
+        done: float = 1,
     ) -> Iterator[Tensor]:
-        draws = draw(self.augmentation, seed, rows, visits)
+        margin = self.side // 8 if done < self.augmentation.windowed else 0
+        moved = self.augmentation.model_copy(update={"pad": margin} if margin else {})
+        draws = draw(moved, seed, rows, visits)
         radians = np.deg2rad(draws[:, 3].astype(np.float64))
         moves = np.column_stack([draws[:, :3], np.cos(radians), np.sin(radians)])
         moves_here = torch.from_numpy(moves.astype(np.float32)).to(self.device)
         rows_here = torch.from_numpy(rows).to(self.device)
         for batch in batches:
-            yield self.normalise(self.transform(rows_here[batch], moves_here[batch]))
+            yield self.normalise(self.transform(rows_here[batch], moves_here[batch], margin))
 
     def plain(self, rows: np.ndarray, batches: Sequence[slice]) -> Iterator[Tensor]:
         rows_here = torch.from_numpy(rows).to(self.device)
         for batch in batches:
             yield self.normalise(self.images.index_select(0, rows_here[batch]))
 
-    def transform(self, rows: Tensor, moves: Tensor) -> Tensor:
+    def transform(self, rows: Tensor, moves: Tensor, margin: int) -> Tensor:
         """Pad and crop, flip, then rotate, by tracing each output pixel back to its source."""
         side, centre = self.side, (self.side - 1) / 2
         shift_x, shift_y, flip, cos, sin = moves.T[:, :, None, None]
-        across, down = self.grid[None, None, :], self.grid[None, :, None]
+        grid, size = self.grid[margin : side - margin], side - 2 * margin
+        across, down = grid[None, None, :], grid[None, :, None]
         if self.augmentation.rotate:
             x = (cos * across + centre - sin * down).round_().sub_(centre)
             y = (sin * across + centre + cos * down).round_().sub_(centre)
@@ -98,12 +117,13 @@ class TensorFeed:
         column, within_x = source(x, x * (1 - 2 * flip) + shift_x)
         line, within_y = source(y, y + shift_y)
         sources = column.add(line, alpha=side).long().add_(rows[:, None, None] * side**2)
-        pixels = self.images.view(-1, 3).index_select(0, sources.flatten()).view(-1, side, 3 * side)
-        if self.augmentation.rotate:
+        pixels = self.images.view(-1, 3).index_select(0, sources.flatten()).view(-1, size, 3 * size)
+        black = self.augmentation.fill == "black"
+        if black and self.augmentation.rotate:
             pixels.mul_(torch.stack([within_x.mul_(within_y)] * 3, 3).flatten(2))
-        elif self.augmentation.pad:
+        elif black and self.augmentation.pad:
             pixels.mul_(torch.stack([within_x] * 3, 3).flatten(2)).mul_(within_y)
-        return pixels.view(-1, side, side, 3)
+        return pixels.view(-1, size, size, 3)
 
 
 @lru_cache(maxsize=3)

@@ -63,14 +63,14 @@ class Learner:
         wanted = torch.from_numpy(targets[rows]).to(self.engine.device)
         index = torch.from_numpy(rows).to(self.engine.device)
         self.model.train()
-        fed = self.feed.augmented(rows, visits, seed, remaining)
+        fed = self.feed.augmented(rows, visits, seed, remaining, epoch / self.recipe.epochs)
         for batch, images in zip(remaining, fed, strict=True):
             rate = schedule.rate(self.recipe, self.step, len(self.batches))
             for key, optimiser in self.optimisers.items():
                 optimiser.param_groups[0]["lr"] = rate * self.shares[key]
                 optimiser.zero_grad()
-            # The last, short batch is not worth a compilation of its own.
-            whole = len(images) == self.recipe.batch_size
+            # Short batches and windows are not worth compilations of their own.
+            whole = (len(images), images.shape[-1]) == (self.recipe.batch_size, self.feed.side)
             forward = self.compiled if whole and self.compiled is not None else self.model
             with self.engine.autocast():
                 outputs = forward(images)

@@ -61,7 +61,12 @@ class PhotoFeed:
         self.stream = torch.cuda.Stream(self.device) if self.decode == "cuda" else None
 
     def augmented(
-        self, rows: np.ndarray, visits: np.ndarray, seed: int, batches: Sequence[slice]
+        self,
+        rows: np.ndarray,
+        visits: np.ndarray,
+        seed: int,
+        batches: Sequence[slice],
+        done: float = 1,
     ) -> Iterator[Tensor]:
         return self._stream(
             (rows[batch], example_uniforms(seed, rows[batch], visits[batch], DRAWS))

@@ -40,6 +40,7 @@ class Training:
         self.task = plugins.load("objectives", run.objective.name).build(
             run.objective, self.train.targets[self.train.rows], self.train.classes
         )
+        self.task.smoothing = run.recipe.smoothing
         feed = self.feed(self.train)
         outputs = self.task.outputs
         # What only some runs use is loaded by name, so that the others do not depend on it.

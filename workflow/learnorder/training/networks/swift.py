@@ -6,7 +6,7 @@ The ideas are Keller Jordan's, from cifar10-airbench. docs/methods.md has the ch
 import torch
 from torch import Tensor, nn
 
-from learnorder.training.networks._layers import convolution
+from learnorder.training.networks._winograd import Winograd
 
 DIRECTIONS = 12
 NOISE = 5e-4  # The variance below which a direction fades, where whitening would blow it up.
@@ -37,16 +37,33 @@ class Whitening(nn.Module):
         ).relu_()
 
 
+class Stage(nn.Module):
+    """A convolution, perhaps a pool, batch norm and GELU. One that keeps the shape is residual."""
+
+    def __init__(self, convolution: nn.Conv2d, pool: int = 1) -> None:
+        super().__init__()
+        self.convolution, self.pool = convolution, pool
+        # Its statistics must settle within the few steps of a small data set.
+        self.norm = nn.BatchNorm2d(convolution.out_channels, momentum=0.2)
+        nn.init.dirac_(convolution.weight[: convolution.in_channels])
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        maps = self.convolution(inputs)
+        if self.pool > 1:
+            maps = nn.functional.max_pool2d(maps, min(self.pool, maps.shape[-1]), ceil_mode=True)
+        maps = nn.functional.gelu(self.norm(maps))
+        return maps + inputs if maps.shape == inputs.shape else maps
+
+
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
-    width = width or 32
+    unit = width or 32
+    narrow, wide, features = 2 * unit, 4 * unit, 8 * unit
     layers = [
         Whitening(max(side // 16, 1)),
-        *convolution(2 * DIRECTIONS, 2 * width, stride=2),
-        *convolution(2 * width, 2 * width),
-        *convolution(2 * width, 4 * width, stride=2),
-        *convolution(4 * width, 4 * width),
+        Stage(nn.Conv2d(2 * DIRECTIONS, narrow, 3, stride=2, padding=1, bias=False)),
+        Stage(Winograd(narrow, narrow)),
+        Stage(Winograd(narrow, wide), pool=2),
+        Stage(Winograd(wide, wide)),
+        Stage(nn.Conv2d(wide, features, 1, bias=False), pool=side),
     ]
-    for layer in layers:
-        if isinstance(layer, nn.Conv2d):
-            nn.init.dirac_(layer.weight[: layer.in_channels])
-    return nn.Sequential(*layers), 4 * width
+    return nn.Sequential(*layers), features

@@ -21,7 +21,9 @@ class Bins(Task):
 
     def forward(self, outputs: Tensor, targets: Tensor) -> Tensor:
         wanted = torch.bucketize(targets, self.edges, right=True)
-        return nn.functional.cross_entropy(outputs, wanted, self.weights)
+        return nn.functional.cross_entropy(
+            outputs, wanted, self.weights, label_smoothing=self.smoothing
+        )
 
     def describe(self, outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
         bins = torch.arange(self.outputs, device=outputs.device)

@@ -14,7 +14,7 @@ class Classes(Task):
         self.outputs = classes
 
     def forward(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        return nn.functional.cross_entropy(outputs, targets)
+        return nn.functional.cross_entropy(outputs, targets, label_smoothing=self.smoothing)
 
     def describe(self, outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
         """The top five, and the true class's rank, log-probability and lead over the next best."""
