@@ -11,7 +11,7 @@ from helpers import CPU
 from torch.utils.flop_counter import FlopCounterMode
 
 from learnorder.benchmark import __main__ as command
-from learnorder.benchmark import cases, compare, forms, ours, stock
+from learnorder.benchmark import cases, compare, forms, ours, run, stock
 from learnorder.benchmark.contender import Form
 from learnorder.errors import UserError
 from learnorder.settings.spec import Network
@@ -50,6 +50,30 @@ def test_the_plain_command_times_another_checkout_beside_ours(workdir, monkeypat
     assert not list(workdir.glob("other/**/__pycache__"))
     with pytest.raises(UserError, match="not a checkout"):
         forms.checkouts([workdir])
+
+
+def test_a_stopped_benchmark_keeps_its_cases_and_goes_on(tmp_path, monkeypatch):
+    names, asked = list(cases.QUICK)[:3], []
+
+    def measured(name, *_):
+        asked.append(name)
+        if len(asked) == 2:
+            raise KeyboardInterrupt
+        return [{"case": name, "loop": loop, "rate": len(asked)} for loop in ("stock", "ours")]
+
+    monkeypatch.setattr(run, "compare", measured)
+    monkeypatch.setattr(run.signal, "signal", lambda *_: None)
+    for name in ("write_thumbnails", "write_tree", "pack_tree"):
+        monkeypatch.setattr(cases, name, lambda *_: None)
+    table = tmp_path / "table.csv"
+    arguments = False, "cpu", table, tmp_path / "details.csv", names
+    with pytest.raises(KeyboardInterrupt):
+        run.main(*arguments)
+    assert set(pd.read_csv(run.unfinished(table))["case"]) == {names[0]}
+    run.main(*arguments)
+    assert asked == [names[0], names[1], names[1], names[2]]
+    assert pd.read_csv(table)["ours"].tolist() == [1, 3, 4]
+    assert not run.unfinished(table).exists()
 
 
 @pytest.fixture

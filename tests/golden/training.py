@@ -116,6 +116,11 @@ add(
 check("run with dynamics", TRAINING, "training.recorder")(partial(run, {"dynamics": True}))
 MUON = {"optimizer": "muon", "adam_share": 0.1, "weight_decay": 0.5}
 check("run with Muon", TRAINING, "training.muon")(partial(run, {"recipe": MUON}))
+TUNED = {"pad": 1, "flip": True, "alternate": True, "fill": "edge", "windowed": 0.5}
+add(
+    "smoothing, windows and alternating flips",
+    {"recipe": {"smoothing": 0.2}, "augmentation": TUNED},
+)
 add("a stored order", replayed)
 add("an order for each epoch and a tuned rate", tuned)
 check("run with GraB", TRAINING, "training.grab")(partial(run, {"grab": True}))

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 from helpers import NETWORK, ROOT, TINY, Checkout, plan, run_command, same_bits
 from pictures import small, write_folder
 
@@ -31,7 +32,8 @@ Checkpoint.tick = lambda self, state: state()["learner"]["step"] == 7 and self.s
 make(work, last)
 last["run"].path.rename("unbroken.npz")
 """
-# The settings that docs/reruns.md gives for the defaults that have changed since.
+# The settings that the changelog gives for the defaults that have changed since.
+SMALL = yaml.safe_load((ROOT / "CHANGELOG.md").read_text().split("```yaml")[1].split("```")[0])
 AS_RELEASED = {"group_near_copies": False, "difficulty": {"trainings": "held_out"}}
 
 
@@ -56,7 +58,7 @@ def test_runs_checkpoints_prepared_data_and_features_serve_on(tmp_path, tiny_mod
     (checkout.path / "config.yaml").rename(tmp_path / "config.yaml")
     run_command([sys.executable, "-c", BUILD], checkout.path, env=old)
 
-    Checkout.fresh(checkout.path, merge(config, AS_RELEASED))
+    Checkout.fresh(checkout.path, merge(SMALL, config, AS_RELEASED))
     stored = {path: path.read_bytes() for path in checkout.path.glob("results/*/*/*/*.npz")}
     (checkpoint,) = checkout.path.glob("results/runs/*/*/*.checkpoint")
     before = checkout.runs()
@@ -68,6 +70,6 @@ def test_runs_checkpoints_prepared_data_and_features_serve_on(tmp_path, tiny_mod
     assert all(path.read_bytes() == content for path, content in stored.items())
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(checkout.path)
-        planned = {checkout.path / path for path in plan(config, AS_RELEASED).plan.steps}
+        planned = {checkout.path / path for path in plan(SMALL, config, AS_RELEASED).plan.steps}
     assert {path for path in stored if "shelves" not in path.parts} <= planned
     assert set(checkout.path.glob("results/data/shelves/*/*.npz")) <= set(stored)

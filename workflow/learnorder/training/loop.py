@@ -113,12 +113,12 @@ def _optimisers(model: nn.Module, recipe: Recipe) -> dict[str, torch.optim.Optim
     parameters = list(model.parameters())
     if recipe.optimizer == "muon":  # Loaded by name, so that other runs do not depend on it.
         muon = import_module("learnorder.training.muon").Muon
-        rest = [{"params": [each for each in parameters if each.ndim != 4]}]
+        filters = [each for each in parameters if each.ndim == 4]
+        rest = [each for each in parameters if each.ndim != 4]
+        shared["lr"] *= recipe.adam_share
         return {
-            "muon": muon(
-                [each for each in parameters if each.ndim == 4], recipe.lr, recipe.momentum
-            ),
-            "optimiser": torch.optim.AdamW(rest, **shared | {"lr": recipe.lr * recipe.adam_share}),
+            "muon": muon(filters, recipe.lr, recipe.momentum),
+            "optimiser": torch.optim.AdamW(rest, **shared),
         }
     if recipe.optimizer != "sgd":
         kind = torch.optim.AdamW if recipe.optimizer == "adamw" else torch.optim.Adam

@@ -43,11 +43,10 @@ def build(network: Network, side: int, outputs: int, seed: int, pretrained: str 
 def adapt(model: nn.Module, feed: Feed, rows: np.ndarray) -> None:
     """Show a fixed sample of the training `rows` to each layer that starts from the data."""
     for layer in model.modules():
-        if hasattr(layer, "adapt"):
-            sample = stream(0, "adapt").permutation(np.sort(rows))[
-                : ADAPTING_PIXELS // feed.side**2
-            ]
-            layer.adapt(next(feed.plain(sample, [slice(0, len(sample))])).cpu())
+        if show := getattr(layer, "adapt", None):
+            shuffled = stream(0, "adapt").permutation(np.sort(rows))
+            sample = shuffled[: ADAPTING_PIXELS // feed.side**2]
+            show(next(feed.plain(sample, [slice(0, len(sample))])).cpu())
 
 
 def training_operations(model: nn.Module, side: int) -> int:
