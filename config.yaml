@@ -302,6 +302,7 @@ difficulty:
     weight_decay: 0.01
     smoothing: 0.2
     batch_size: 256
+    least_batches: 64
     epochs: 13
     schedule: linear
     warmup_epochs: 0.4

@@ -121,6 +121,9 @@ add(
     "smoothing, windows and alternating flips",
     {"recipe": {"smoothing": 0.2}, "augmentation": TUNED},
 )
+add(
+    "a shrunken batch", {"count": 70, "recipe": {"batch_size": 64, "least_batches": 2, "epochs": 1}}
+)
 add("a stored order", replayed)
 add("an order for each epoch and a tuned rate", tuned)
 check("run with GraB", TRAINING, "training.grab")(partial(run, {"grab": True}))

@@ -125,6 +125,14 @@ def test_it_learns_classes_at_each_size_and_in_grey(tmp_path, side, grey):
     assert np.mean(train(run, tmp_path / "run.npz")["final/test/rank"] == 1) > 0.9
 
 
+@pytest.mark.parametrize(
+    ("count", "asked", "size"), [(96, 256, 32), (96, 20, 20), (200, 256, 50), (400, 64, 64)]
+)
+def test_the_batch_shrinks_with_the_data_set(tmp_path, count, asked, size):
+    run = toy_run(tmp_path, count, recipe={"batch_size": asked, "least_batches": 4})
+    assert Training(run, engine_for()).learner.batches[0] == slice(0, size)
+
+
 @pytest.mark.parametrize("count", [2, 3, 21])
 def test_a_few_images_are_enough_to_run(tmp_path, count):
     train(toy_run(tmp_path, count, dynamics=True, tests={}, **SWIFT), tmp_path / "run.npz")

@@ -56,6 +56,8 @@ class Recipe(Strict):
     decay: Annotated[float, Field(gt=0)] = 1
     # Muon trains the convolutions' filters. AdamW trains the rest, at this multiple of `lr`.
     adam_share: Annotated[float, Field(gt=0)] = 1
+    # On few examples the batch shrinks, down to 32, so that an epoch has this many.
+    least_batches: Count = 1
     smoothing: Annotated[float, Field(ge=0, lt=1)] = 0  # Of the labels, for classes and bins.
 
 

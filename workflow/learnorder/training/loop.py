@@ -27,6 +27,7 @@ class Learner:
         examples: int,
         engine: Engine,
     ) -> None:
+        recipe = schedule.fitted(recipe, examples)
         self.recipe, self.feed, self.engine = recipe, feed, engine
         self.batches = schedule.batches(examples, recipe.batch_size)
         operations = training_operations(model, feed.side) * examples * recipe.epochs

@@ -5,6 +5,16 @@ from itertools import pairwise
 
 from learnorder.settings.spec import Recipe
 
+SMALLEST_BATCH = 32
+
+
+def fitted(recipe: Recipe, examples: int) -> Recipe:
+    """With few large steps on a small set, a network learns less and memorises wrong labels."""
+    if recipe.least_batches == 1:
+        return recipe
+    size = max(examples // recipe.least_batches, SMALLEST_BATCH)
+    return recipe.model_copy(update={"batch_size": min(size, recipe.batch_size)})
+
 
 def batches(examples: int, size: int) -> list[slice]:
     """Keep the last short batch. A single example joins the one before: it has no statistics."""
