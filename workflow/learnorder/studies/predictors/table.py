@@ -21,6 +21,7 @@ KINDS = {
     "dynamics_blend": "The score of the command difficulty, at effort standard",
 }
 MEASURES = {"confidence": "mean confidence", "aum": "mean margin", "el2n": "mean error"}
+WORTH = 0.02  # The gain in mean Spearman for which a dearer predictor is worth its cost.
 CAPTION = (
     "Spearman with the true scores, and its 95% bootstrap interval. Seconds are those of one job "
     "on the first data set. The class mean reads true scores: on the unseen task, the test set's. "
@@ -46,6 +47,18 @@ def ranked(frame: pd.DataFrame, about: dict[str, Any]) -> pd.DataFrame:
     table = table.assign(seconds=each["seconds"].first().round(), mean=each["spearman"].mean())
     table["what_it_is"] = [meaning(name, about) for name in table.index]
     return table.sort_values("mean", ascending=False, kind="stable").reset_index(names="predictor")
+
+
+def best_buys(table: pd.DataFrame) -> pd.DataFrame:
+    """Those `ranked` predictors that are worth their cost, the cheapest first."""
+    table, best, chosen = table.query("predictor != 'class-mean'"), -1.0, []
+    for place, mean in table.sort_values(["seconds", "mean"], ascending=[True, False])[
+        "mean"
+    ].items():
+        if mean > best + WORTH:
+            best = mean
+            chosen.append(place)
+    return table.loc[chosen]
 
 
 def main(table: Path, provenance: Path) -> None:

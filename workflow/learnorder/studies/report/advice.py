@@ -6,9 +6,8 @@ import pandas as pd
 
 from learnorder.stats.intervals import Interval
 from learnorder.studies.comparison.table import title
-from learnorder.studies.predictors.table import ranked
+from learnorder.studies.predictors.table import best_buys, ranked
 
-WORTH = 0.02  # The gain in mean Spearman for which a dearer predictor is listed.
 WAYS = {"orders": "A better order", "curriculum": "A curriculum", "pruning": "Pruning"}
 VERDICTS = [
     "Yes: {}.",
@@ -18,12 +17,8 @@ VERDICTS = [
 
 
 def budgets(frame: pd.DataFrame, about: dict[str, Any]) -> pd.DataFrame:
-    table = ranked(frame, about).query("predictor != 'class-mean'")
-    table, best, chosen = table.sort_values("seconds", kind="stable"), -1.0, list[Any]()
-    for place, mean in table["mean"].items():
-        if mean > best + WORTH:
-            best, chosen = mean, [*chosen, place]
-    shown = table.loc[chosen, ["seconds", "predictor", *about["datasets"].values(), "what_it_is"]]
+    columns = ["seconds", "predictor", *about["datasets"].values(), "what_it_is"]
+    shown = best_buys(ranked(frame, about))[columns]
     return shown.rename(columns={"seconds": "with_seconds", "predictor": "use"})
 
 

@@ -11,7 +11,7 @@ from learnorder.core import files
 from learnorder.reporting import page, provenance
 from learnorder.reporting.tables import cell, heading, read_csv, with_intervals
 from learnorder.studies.experiment import Study
-from learnorder.studies.predictors.table import ranked
+from learnorder.studies.predictors.table import WORTH, ranked
 from learnorder.studies.reference import FOLDER, PAPERS, STUDIES
 from learnorder.studies.report import advice, overview
 from learnorder.studies.report.answers import ANSWERS, comparison
@@ -113,7 +113,7 @@ def _advice(root: Path, studies: dict[str, Study]) -> list[dict[str, Any]]:
     if "predictors" in studies:
         caption = (
             "To score difficulty: each predictor that gains a Spearman of more than "
-            f"{advice.WORTH} over the row above, on the test sets."
+            f"{WORTH} over the row above, on the test sets."
         )
         tables.append(_table(advice.budgets(*read("predictors")), caption, "cscore/predictors"))
     for name in advice.WAYS.keys() & studies.keys():
