@@ -27,9 +27,6 @@ class Job:
     def done(self) -> float:
         return self.size if self.ended is not None else min(self.stored + self.share, self.size)
 
-    def is_running(self) -> bool:
-        return self.started is not None and self.ended is None
-
     def seconds(self, now: float) -> float:
         return 0 if self.started is None else (self.ended or now) - self.started
 

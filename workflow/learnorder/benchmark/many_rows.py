@@ -1,20 +1,17 @@
-"""How the time and memory of copies and scores grow with the rows, and the search's recall."""
+"""How the time and memory of copies and scores grow with the rows."""
 
 import resource
 import time
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 
 from learnorder.benchmark import samples
-from learnorder.core import files
 from learnorder.core.calls import reported
 from learnorder.core.streams import stream
 from learnorder.features import copies
-from learnorder.features.search import search
 
-WIDTH, CHECKED = 384, 500
+WIDTH = 384
 # Rows, classes, and whether there are pictures to look at.
 CASES = [(130_000, 5000, False), (1_300_000, 5000, False), (5000, 100, True), (50_000, 100, True)]
 
@@ -38,27 +35,10 @@ def timed(count: int, classes: int, pictures: bool) -> dict:
     return about | {"cpu_seconds": time.process_time() - started, "peak_gb": peak}
 
 
-def recall(path: Path) -> dict:
-    """The share of the true nearest neighbours that the search finds, for a sample of the rows."""
-    vectors = files.load(path, "features").astype(np.float32)
-    rows = stream(0, "checked-rows").permutation(len(vectors))[:CHECKED]
-    found = search(vectors, 50, samples.CPU)[0][rows]
-    vectors -= vectors.mean(0)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    true = np.argsort(-vectors[rows] @ vectors.T)[:, 1:51]
-    hits = (true[:, :, None] == found[:, None]).any(2)
-    about = {"data": path.parent.name.partition("-")[0], "rows": len(vectors)}
-    return about | {"recall_at_1": hits[:, 0].mean(), "recall_at_50": hits.mean()}
-
-
 def main() -> None:
-    parser = samples.parser(__spec__.name, __doc__)
-    parser.add_argument("--features", type=Path, help="a file under results/data/features/")
-    args = parser.parse_args()
-    with reported():
-        with get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:  # For each one's own peak.
-            rows = fresh.starmap(timed, CASES, 1)
-        samples.report("many_rows", rows + ([recall(args.features)] if args.features else []))
+    samples.parser(__spec__.name, __doc__).parse_args()
+    with reported(), get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
+        samples.report("many_rows", fresh.starmap(timed, CASES, 1))  # Each has its own peak.
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """What a reader must know before trusting a result. The console and the pages both say it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -10,22 +9,14 @@ from learnorder.core import files
 from learnorder.core.progress import log
 from learnorder.features.groups import join
 from learnorder.own.ingest.rows import Joined
-from learnorder.reporting.text import brief, printable
+from learnorder.reporting.text import naming, printable
 
 FEW_STEPS, FEW_SEEDS, FEW_IMAGES = 50, 4, 100
-NAMED = 5
 
 
 def log_all(notes: list[str]) -> None:
     for note in notes:
         log.warning("Warning: %s", printable(note))
-
-
-def _naming(text: str, names: Iterable[str]) -> list[str]:
-    """One note with the first few names, or none."""
-    quoted = [f"'{brief(name)}'" for name in sorted(names)]
-    more = f" and {len(quoted) - NAMED:,} more" if len(quoted) > NAMED else ""
-    return [f"{text}: {', '.join(quoted[:NAMED])}{more}."] if quoted else []
 
 
 def of_labels(joined: Joined) -> list[str]:
@@ -50,7 +41,7 @@ def of_copies(joined: Joined, copies: files.Arrays) -> list[str]:
     return [
         note
         for text, rows in named.items()
-        for note in _naming(text, (joined.entry(int(row)).path for row in np.flatnonzero(rows)))
+        for note in naming(text, sorted(joined.entry(int(n)).path for n in np.flatnonzero(rows)))
     ]
 
 
@@ -58,9 +49,9 @@ def of_difficulty(joined: Joined, groups: np.ndarray, accuracy: float | None) ->
     """`accuracy` is that of the trainings, if there are any."""
     sizes = np.bincount(np.unique(np.c_[joined.labels, joined.groups], axis=0)[:, 0])
     apart = np.bincount(np.unique(np.c_[joined.labels, groups], axis=0)[:, 0])
-    notes = of_labels(joined) + _naming(
+    notes = of_labels(joined) + naming(
         "Classes with a single image or group, whose label nothing can support",
-        (joined.names[label] for label in np.flatnonzero(apart == 1)),
+        sorted(joined.names[label] for label in np.flatnonzero(apart == 1)),
     )
     if accuracy is None:
         return notes
@@ -93,14 +84,14 @@ def of_orders(joined: Joined, parts: files.Arrays, runs: pd.DataFrame, steps: in
             f"Each run takes only {steps} steps. Lower order_effect.recipe.batch_size, or raise "
             "its epochs, to come closer to a real training."
         )
-    notes += _naming(
+    notes += naming(
         "The splits leak. Held-out images with a near copy, or an image of their group, among the "
         f"training images are left out ({len(parts['copies']):,})",
-        (joined.entry(row).path for row in parts["copies"]),
+        sorted(joined.entry(row).path for row in parts["copies"]),
     )
     for absent, text in (
         (np.setdiff1d(train, test), "Classes with no held-out image, which are trained on only"),
         (np.setdiff1d(test, train), "Classes with no training image, which are always wrong"),
     ):
-        notes += _naming(text, (joined.names[label] for label in absent))
+        notes += naming(text, sorted(joined.names[label] for label in absent))
     return notes

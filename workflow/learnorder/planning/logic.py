@@ -5,16 +5,14 @@ count, and the digest is the same on every supported Python.
 """
 
 import ast
-from collections.abc import Iterator
 from functools import cache
-from importlib.util import resolve_name
 from pathlib import Path
 
 from learnorder.core.files import digest, file_digest
-from learnorder.planning.syntax import essence
+from learnorder.planning.syntax import essence, imports
 from learnorder.planning.user_code import code_digest
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE, TOP = Path(__file__).parents[1], "learnorder"
 PLANNED_WITH = "LEARNORDER_STAMP"  # The variable that holds the planning process's `stamp()`.
 ASSETS = (".j2", ".js", ".css", ".csv")
 
@@ -62,29 +60,13 @@ def _path(module: str) -> Path:
 def _parse(module: str) -> tuple[str, list[str]]:
     path = _path(module)
     tree = ast.parse(path.read_bytes())
-    package = ".".join(["learnorder", *path.parent.relative_to(PACKAGE).parts])
+    package = ".".join([TOP, *path.parent.relative_to(PACKAGE).parts])
     # Importing a module runs the `__init__` of each package above it.
     above = [module.rpartition(".")[0]] if "." in module else []
     # A template or a table of the module's own name is part of it.
     beside = [
         file_digest(f) for f in sorted(path.parent.glob(f"{path.stem}.*")) if f.suffix in ASSETS
     ]
-    return digest([essence(tree), *beside]), [*above, *_imports(tree, package)]
-
-
-def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    """Yield the library's modules that the tree, which lies in `package`, imports."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            targets = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            origin = resolve_name("." * node.level + (node.module or ""), package)
-            targets = [f"{origin}.{alias.name}" for alias in node.names]
-        else:
-            continue
-        for target in targets:
-            if target.startswith("learnorder."):
-                module = target.removeprefix("learnorder.")
-                module = module if _path(module).exists() else module.rpartition(".")[0]
-                if module:
-                    yield module
+    names = (name.partition(".") for name in imports(tree, package))
+    ours = (n if _path(n).exists() else n.rpartition(".")[0] for top, _, n in names if top == TOP)
+    return digest([essence(tree), *beside]), [*above, *filter(None, ours)]

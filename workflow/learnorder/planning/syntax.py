@@ -1,6 +1,8 @@
 """What counts of Python source: not its comments, docstrings, layout, annotations or messages."""
 
 import ast
+from collections.abc import Iterator
+from importlib.util import resolve_name
 from typing import Any
 
 from learnorder.core.files import digest
@@ -8,6 +10,17 @@ from learnorder.core.files import digest
 
 def source_digest(source: str) -> str:
     return digest(essence(ast.parse(source)))
+
+
+def imports(tree: ast.AST, package: str) -> Iterator[str]:
+    """The full name of all that the tree, which lies in `package`, can import."""
+    depth = len(package.split(".")) if package else 0
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.level <= depth:
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{origin}.{alias.name}" for alias in node.names)
 
 
 def essence(node: Any) -> Any:

@@ -5,12 +5,12 @@ import site
 import sysconfig
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import find_spec, resolve_name
+from importlib.util import find_spec
 from pathlib import Path
 
 from learnorder.core.files import digest, file_digest
 from learnorder.errors import UserError
-from learnorder.planning.syntax import source_digest
+from learnorder.planning.syntax import imports, source_digest
 
 
 def code_digest(module: str) -> str:
@@ -69,11 +69,4 @@ def _read(name: str, spec: ModuleSpec, path: Path) -> tuple[str, list[str]]:
         tree = ast.parse(path.read_bytes(), path)
     except (SyntaxError, ValueError) as error:
         raise UserError(f"{path} is not valid Python: {error}.") from None
-    imported = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            imported += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.level <= name.count(".") + (package == name):
-            origin = resolve_name("." * node.level + (node.module or ""), package)
-            imported += [f"{origin}.{alias.name}" for alias in node.names]
-    return source_digest(ast.unparse(tree)), imported
+    return source_digest(ast.unparse(tree)), list(imports(tree, package))

@@ -89,6 +89,12 @@ def divergence(runs: list[dict[str, Any]]) -> str:
     return f" {count} of {len(runs)} runs diverged and are left out." if count else ""
 
 
+def footnote(path: Path) -> str:
+    """What the runs of a provenance file are of, and how many are left out."""
+    about, runs = read(path)
+    return scope(about) + divergence(runs)
+
+
 def mixed_machines(runs: list[dict[str, Any]]) -> list[str]:
     """A warning, if the folds of a setting and seed differ in hardware, threads or versions."""
     machines: dict[tuple[Any, int], set[str]] = {}

@@ -6,11 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from learnorder.core.plugins import suggestion
-from learnorder.settings.fields import (
-    Folder,
-    Name,
-    Text,
-)
+from learnorder.settings.fields import Folder, Name, Text
 from learnorder.settings.machine import Machine, Resources, Slurm
 from learnorder.settings.own import OwnSettings
 from learnorder.settings.spec import Precision, Strict

@@ -5,16 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from learnorder.settings.fields import (
-    Folder,
-    Order,
-    Several,
-    Text,
-    Training,
-    check_crop,
-)
+from learnorder.settings.fields import Folder, Order, Several, Text, Training, check_crop
 from learnorder.settings.machine import Resources
-from learnorder.settings.own_input import InputSettings
 from learnorder.settings.spec import Count, Share, Strict
 
 Effort = Literal["quick", "standard", "full"]
@@ -75,7 +67,19 @@ class Evaluate(Strict):
     seeds: Annotated[int, Field(ge=2)]
 
 
-class OwnSettings(InputSettings):
+class Columns(Strict):
+    """The names of a table's columns, where they are not the usual ones."""
+
+    path: Text | None = None
+    label: Text | None = None
+    split: Text | None = None
+    group: Text | None = None
+
+
+class OwnSettings(Strict):
+    columns: Columns = Columns()
+    class_folder: Literal["outer", "inner", "both"] | None = None
+    decisions: Folder | None = None
     images: Folder | None
     name: Annotated[Text, AfterValidator(folder_name)] | None
     class_names: Folder | None = None

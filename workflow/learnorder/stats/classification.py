@@ -18,8 +18,8 @@ def score(rank: np.ndarray, log_probability: np.ndarray) -> dict[str, float]:
     }
 
 
-def score_run(run: Path, group: str = "final") -> dict[str, float]:
+def score_run(run: Path) -> dict[str, float]:
     """A run that diverged has no scores."""
     if files.load_record(run)["diverged"]:
         return dict.fromkeys(METRICS, np.nan)
-    return score(*(files.load(run, f"{group}/test/{key}") for key in ("rank", "log_probability")))
+    return score(*(files.load(run, f"final/test/{key}") for key in ("rank", "log_probability")))

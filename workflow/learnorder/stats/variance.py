@@ -29,13 +29,12 @@ def mean_squares(table: np.ndarray) -> tuple[Square, Square, Square]:
     )
 
 
-def components(table: np.ndarray, tests: int = 1) -> dict[str, Interval]:
+def components(table: np.ndarray) -> dict[str, Interval]:
     """Standard deviations, and `carried`: the fold's share of the whole variance due to order."""
     names = ["fold", "seed", "interaction", "order", "carried"]
     if min(table.shape) < 2:
         return dict.fromkeys(names, Interval())
-    seeds, folds = table.shape
-    tail = ALPHA / (2 * tests)
+    (seeds, folds), tail = table.shape, ALPHA / 2
     fold, seed, rest = mean_squares(table)
     variances = [
         _difference(fold, rest, tail).map(lambda v: v / seeds),
@@ -73,7 +72,7 @@ def order_ratio(table: np.ndarray, other: np.ndarray, tests: int = 1) -> Interva
     return Interval(ratio, *(ratio / stats.f.ppf([1 - tail, tail], *freedoms))).map(np.sqrt)
 
 
-def mean_gain(runs: pd.DataFrame, others: pd.DataFrame, metric: str, tests: int = 1) -> Interval:
+def mean_gain(runs: pd.DataFrame, others: pd.DataFrame, metric: str) -> Interval:
     """One kind of order over another: paired by seed, allowing for the luck of the folds drawn."""
     arms = (runs, others)
     first, second = (arm.groupby("seed")[metric].mean() for arm in arms)
@@ -82,7 +81,7 @@ def mean_gain(runs: pd.DataFrame, others: pd.DataFrame, metric: str, tests: int 
         return Interval(gains.mean())
     tables = [table_of(arm, metric) for arm in arms]
     luck = sum(components(t)["fold"].value ** 2 / t.shape[1] for t in tables if min(t.shape) > 1)
-    return around(gains.mean(), np.sqrt(gains.var() / len(gains) + luck), len(gains) - 1, tests)
+    return around(gains.mean(), np.sqrt(gains.var() / len(gains) + luck), len(gains) - 1)
 
 
 def grand_mean(table: np.ndarray) -> Interval:

@@ -8,6 +8,7 @@ from learnorder.data.imagenet.index import LAYOUT
 from learnorder.planning import downloads, lock
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.steps import TRAINING, Job, Source, Step, ancestry, walk
+from learnorder.reporting.text import counted
 from learnorder.settings.model import Settings
 from learnorder.studies.experiment import Experiment
 
@@ -32,10 +33,6 @@ def banner(data: Catalogue, due: Collection[Job], served: Collection[Step]) -> s
 def group(run: Step) -> str:
     """The folder under results/runs/."""
     return run.path.parts[2]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def older_runs(runs: Iterable[Step]) -> list[str]:

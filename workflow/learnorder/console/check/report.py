@@ -7,8 +7,9 @@ from pathlib import Path
 from learnorder.console.check.records import Survey, Task, Timings
 from learnorder.console.result import aligned, duration
 from learnorder.core.files import RESULTS
+from learnorder.reporting.text import counted
 from learnorder.settings.model import Settings
-from learnorder.studies.status import counted, no_gpu
+from learnorder.studies.status import no_gpu
 from learnorder.training.gpus import visible_gpus
 
 FORKING_SECONDS, LIGHT_SECONDS = 0.3, 1.5

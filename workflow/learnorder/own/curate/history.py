@@ -15,7 +15,7 @@ from learnorder.own.ingest.listing import Listing
 from learnorder.own.ingest.result_folder import ResultFolder, stored
 from learnorder.own.ingest.rows import csv_text
 from learnorder.own.ingest.survey import survey
-from learnorder.settings.own_input import InputSettings
+from learnorder.settings.own import OwnSettings
 
 MEMOS = RESULTS / "data" / "memo"
 
@@ -24,7 +24,7 @@ class History:
     """Nothing is written before `claim`."""
 
     def __init__(
-        self, results: ResultFolder, images: Path, settings: InputSettings, afresh: bool = True
+        self, results: ResultFolder, images: Path, settings: OwnSettings, afresh: bool = True
     ) -> None:
         self.results, self.columns = results, settings.columns.model_dump(exclude_none=True)
         self.class_folder = settings.class_folder

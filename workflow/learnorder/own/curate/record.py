@@ -12,10 +12,9 @@ from learnorder.own.curate.decisions import Decision, as_time, read_decisions
 from learnorder.own.curate.identity import BYTES, Finder, identities
 from learnorder.own.ingest.entries import Entry
 from learnorder.own.ingest.listing import Listing
-from learnorder.reporting.text import brief
+from learnorder.reporting.text import naming
 
 FILE = "record.csv"
-NAMED = 5
 ABSENT = "Warning: Decisions for images that the input does not have"
 SKIPPED = "Warning: Decisions for files that are skipped, and stay out"
 NEW = "Warning: Labels that start a new class"
@@ -136,9 +135,7 @@ class Record:
             r.path for r in kept for e in self.finder.find(r.path, r.digest) if e.label != r.label
         ]
         for text, found in {ABSENT: self.absent(), LAPSED: lapsed, **self.notes}.items():
-            if names := [f"'{brief(name)}'" for name in dict.fromkeys(found)]:
-                more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
-                lines.append(f"{text}: {', '.join(names[:NAMED])}{more}.")
+            lines += naming(text, dict.fromkeys(found))
         return lines
 
 

@@ -11,7 +11,7 @@ from learnorder.own.curate.outcome import Curation, Outcome
 from learnorder.own.ingest.entries import Entry
 from learnorder.own.ingest.rows import write_rows
 from learnorder.own.ingest.summary import one_line
-from learnorder.reporting.text import brief
+from learnorder.reporting.text import brief, first_few
 
 Change = tuple[str, str, str]  # The path, the kind of change, and its detail.
 
@@ -85,6 +85,5 @@ def _losses(outcome: Outcome, left: list[Entry]) -> list[str]:
             )
     if emptied := sorted(parts(outcome.entries) - parts(left)):
         names = [f"'{brief(label)}'" + f" in {split}" * bool(split) for split, label in emptied]
-        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-        notes.append(f"No image is left of {', '.join(names[:5])}{more}.")
+        notes.append(f"No image is left of {first_few(names)}.")
     return notes

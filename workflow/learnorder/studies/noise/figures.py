@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from learnorder.reporting import provenance as origin
 from learnorder.reporting import style
+from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv
 
 
 def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
-    about, records = origin.read(provenance)
     rows = read_csv(table).rename(columns={"ci_low": "sd_low", "ci_high": "sd_high"})
     settings = rows.groupby("setting", sort=False)
     figure = style.canvas(0.9 + 0.2 * len(rows) + 0.25 * settings.ngroups)
@@ -21,5 +20,4 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
             f"Batches of {size}{', without the short last one' * bool(whole)}", loc="left"
         )
     panels[-1].set(xlabel="Standard deviation of accuracy@1 within a seed (points)", xlim=(0, None))
-    note = f"Bars are 95% intervals.{origin.divergence(records)}"
-    style.save(figure, f"{origin.scope(about)} {note}", png, pdf)
+    style.save(figure, f"Bars are 95% intervals. {footnote(provenance)}", png, pdf)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from learnorder.reporting import provenance as origin
+from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.stats.intervals import Interval
 from learnorder.stats.variance import components, order_ratio, table_of
@@ -33,6 +33,4 @@ def deviations(metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
-    about, runs = origin.read(provenance)
-    caption = f"{CAPTION} {origin.scope(about)}{origin.divergence(runs)}"
-    write_table(table, deviations(read_csv(metrics)), caption)
+    write_table(table, deviations(read_csv(metrics)), f"{CAPTION} {footnote(provenance)}")

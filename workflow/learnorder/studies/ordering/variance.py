@@ -15,11 +15,11 @@ CAPTION = (
 )
 
 
-def split(metrics: pd.DataFrame, by: str) -> pd.DataFrame:
+def split(metrics: pd.DataFrame) -> pd.DataFrame:
     rows = []
-    for name, runs in metrics.groupby(by, sort=False):
+    for name, runs in metrics.groupby("setting", sort=False):
         table = 100 * table_of(runs, "acc1")
-        row = {by: name, "acc1": 100 * runs["acc1"].mean(), "n": table.size}
+        row = {"setting": name, "acc1": 100 * runs["acc1"].mean(), "n": table.size}
         for part, interval in components(table).items():
             row |= dict(zip([part, f"{part}_low", f"{part}_high"], interval, strict=True))
         rows.append(row)
@@ -32,4 +32,4 @@ def main(metrics: Path, provenance: Path, table: Path) -> None:
     size = "Folds: {}; seeds: {}.".format(*measured[["fold", "seed"]].nunique())
     caption = f"{CAPTION} {size} {origin.scope(about)}{origin.divergence(runs)}"
     caption += "".join(f" {note.capitalize()}." for note in origin.mixed_machines(runs))
-    write_table(table, split(measured, "setting"), caption)
+    write_table(table, split(measured), caption)

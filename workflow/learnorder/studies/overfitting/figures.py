@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from learnorder.reporting import provenance as origin
 from learnorder.reporting import style
+from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv
 
 NAMES = {"regression": "Regression", "bpr": "BPR", "log_bpr": "Logarithmic BPR"}
 
 
 def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
-    (about, runs), samples = origin.read(provenance), read_csv(table).groupby("rows")
+    samples = read_csv(table).groupby("rows")
     figure = style.canvas(4.6)
     panels = figure.subplots(2, samples.ngroups, sharey="row", squeeze=False)
     for (top, bottom), (count, rows) in zip(panels.T, samples, strict=True):
@@ -38,4 +38,4 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     panels[1, 0].set_ylabel("Lead over regression")
     style.legend(figure)
     note = "Points are means over seeds, with their epochs. Bars are 95% paired intervals."
-    style.save(figure, f"{origin.scope(about)} {note}{origin.divergence(runs)}", png, pdf)
+    style.save(figure, f"{note} {footnote(provenance)}", png, pdf)

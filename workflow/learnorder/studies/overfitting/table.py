@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from learnorder.reporting import provenance as origin
+from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.studies.comparison.table import paired
 
@@ -26,6 +26,4 @@ def leads(metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
-    about, runs = origin.read(provenance)
-    caption = f"{CAPTION} {origin.scope(about)}{origin.divergence(runs)}"
-    write_table(table, leads(read_csv(metrics)), caption)
+    write_table(table, leads(read_csv(metrics)), f"{CAPTION} {footnote(provenance)}")

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from learnorder.reporting import provenance as origin
 from learnorder.reporting import style
+from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv
 
 
 def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
-    (about, runs), figure = origin.read(provenance), style.canvas(2.8)
+    figure = style.canvas(2.8)
     schedules = read_csv(table).groupby("schedule", sort=False)
     panels = figure.subplots(1, schedules.ngroups, sharey=True, squeeze=False)[0]
     for axes, (schedule, rows) in zip(panels, schedules, strict=True):
@@ -26,5 +26,4 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
         axes.minorticks_off()
     panels[0].set(ylabel="Standard deviation of accuracy (points)", ylim=(0, None))
     style.legend(figure)
-    note = f"Bars are 95% intervals.{origin.divergence(runs)}"
-    style.save(figure, f"{origin.scope(about)} {note}", png, pdf)
+    style.save(figure, f"Bars are 95% intervals. {footnote(provenance)}", png, pdf)

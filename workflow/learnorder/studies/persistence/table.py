@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from learnorder.reporting import provenance as origin
+from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.stats.variance import within_seeds
 
@@ -26,6 +26,5 @@ def deviations(metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
-    (about, runs), frame = origin.read(provenance), deviations(read_csv(metrics))
-    caption = f"{CAPTION} {origin.scope(about)}{origin.divergence(runs)}"
-    write_table(table, frame, caption, frame[COLUMNS])
+    frame = deviations(read_csv(metrics))
+    write_table(table, frame, f"{CAPTION} {footnote(provenance)}", frame[COLUMNS])

@@ -8,6 +8,7 @@ import pandas as pd
 
 from learnorder.core import files
 from learnorder.reporting.tables import read_csv
+from learnorder.reporting.text import counted
 from learnorder.stats.intervals import ALPHA
 from learnorder.studies.report.published import published
 
@@ -51,15 +52,11 @@ def networks(settings: Any) -> list[str]:
     return list(dict.fromkeys(named(settings)))
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
 def _rest(study: dict[str, Any], about: dict[str, Any]) -> str:
     seeds = len({run["keys"]["seed"] for run in about["runs"]})
     so_far = f"{seeds} of the planned " * (seeds < study["seeds"])
     datasets = " and ".join(about["datasets"].values())
-    return f"{so_far}{_counted(study['seeds'], 'seed')}, on {datasets}."
+    return f"{so_far}{counted(study['seeds'], 'seed')}, on {datasets}."
 
 
 def cscore(about: dict[str, Any], ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
@@ -76,7 +73,7 @@ def cscore(about: dict[str, Any], ours: pd.DataFrame, theirs: pd.DataFrame) -> d
         ]
         return " and ".join(found) or "not defined"
 
-    epochs = _counted(study["recipe"]["epochs"], "epoch")
+    epochs = counted(study["recipe"]["epochs"], "epoch")
     return {
         "ran": f"The network '{study['network']['name']}', {epochs} and {_rest(study, about)}",
         "table": f"Our best Spearman is {best(ours, 'value')}; "
@@ -93,7 +90,7 @@ def ordering(about: dict[str, Any], ours: pd.DataFrame, theirs: pd.DataFrame) ->
 
     networks = " and ".join(f"'{model['name']}'" for model in study["models"])
     return {
-        "ran": f"{networks}, {_counted(study['epochs'], 'epoch')}, {study['folds']} folds and "
+        "ran": f"{networks}, {counted(study['epochs'], 'epoch')}, {study['folds']} folds and "
         + _rest(study, about),
         "table": f"At {ALPHA}, the paper's test finds that folds differ in accuracy@1 in "
         f"{rejections(ours, 'value')} of our settings, "

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from learnorder.reporting import provenance as origin
+from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.studies.comparison.table import paired
 
@@ -21,6 +21,5 @@ def gains(metrics: pd.DataFrame, tests: int = 1) -> pd.DataFrame:
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
-    about, _ = origin.read(provenance)
     caption = "The gain in Spearman over the same method and seeds, with its 95% interval."
-    write_table(table, gains(read_csv(metrics)), f"{caption} {origin.scope(about)}")
+    write_table(table, gains(read_csv(metrics)), f"{caption} {footnote(provenance)}")
