@@ -155,6 +155,12 @@ def test_hugging_faces_shards(place):
         listed()
 
 
+def test_parquet_without_image_files_is_not_told_to_add_a_header():
+    parquet.write_table(pa.table({"pixels": [[0, 1], [2, 3]], "label": [0, 1]}), "a.parquet")
+    with pytest.raises(UserError, match="holds image files: 'pixels', 'label'"):
+        listed("a.parquet")
+
+
 def test_metadata_parquet():
     rows = [{"file_name": path, "label": label, "split": split} for path, label, split in flat()]
     parquet.write_table(pa.Table.from_pylist(rows), "in/metadata.parquet")

@@ -45,7 +45,13 @@ def read_parquet(file: Path, given: Given) -> tuple[Table, Given]:
             columns[field.name] = list(map(as_cell, _values(shard, field.name)))
     table = Table(list(columns), dict(enumerate(map(list, zip(*columns.values(), strict=True)), 1)))
     given = ({"path": images[0]} if len(images) == 1 else {}) | given
-    if len(classes) == 1 and find_columns(table, given)["label"] is None:
+    found = find_columns(table, given)
+    if found["path"] is None and not images:
+        raise UserError(
+            f"None of its columns holds image files: {Table(schema.names, {}).shown()}. If one has "
+            "their paths, add 'columns={path: NAME}' to --config. Save lists of pixels as .npz."
+        )
+    if len(classes) == 1 and found["label"] is None:
         given = {"label": min(classes)} | given
     return table, given
 
