@@ -142,6 +142,9 @@ def test_the_time_left_follows_each_kinds_own_pace():
         return pace.Job(kind, [Path("run")] * runs, **state)
 
     assert pace.seconds_left([job("slow", 1, started=1)], 101, 1) is None
+    starting = [job("slow", 1, started=1, share=0.01)]
+    assert pace.seconds_left(starting, 21, 1) is None
+    assert pace.seconds_left(starting, 401, 1) == pytest.approx(99 * 400)
     jobs = [
         job("slow", 1, started=1, share=0.25),  # 400 s a run, and 300 s left.
         job("slow", 1),

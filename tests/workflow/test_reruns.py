@@ -145,6 +145,24 @@ def test_kill_9_and_a_second_snakemake_lose_nothing(checkout):
     assert checkout.csv("demo/ordering/metrics.csv")["acc1"].min() > 0.8
 
 
+def test_sigterm_is_shown_as_a_stop_and_not_as_a_failure(checkout):
+    words = [
+        "results/demo/cscore/table1.csv",
+        "--cores",
+        "1",
+        "--config",
+        "checkpoint_minutes=0.002",
+    ]
+    command = checkout.command(*words, "cscore={recipe: {epochs: 9999}}", shown=True)
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen(command, cwd=checkout.path, **options) as process:
+        wait_for(lambda: list(checkout.path.glob("results/runs/*/*/*.checkpoint")))
+        os.killpg(process.pid, signal.SIGTERM)
+        said = process.communicate()[1]
+    assert "Stopping as soon as" in said and "will resume at this step" in said, said
+    assert "Error" not in said, said
+
+
 def test_when_writing_fails_nothing_half_written_counts(built, checkout):
     """A limit on the size of files stands in for a full disk."""
     (run,) = checkout.path.glob("results/runs/cscore/bpr-*/*.npz")

@@ -22,7 +22,7 @@ from .display import Display
 QUIET = "LEARNORDER_DISPLAY", "TQDM_DISABLE", "HF_HUB_DISABLE_PROGRESS_BARS"
 WITHOUT_HOOKS = "Nothing to be done", "This was a dry-run"
 # The workflow's own last words say these better.
-REDUNDANT = "did not complete", "Exiting because", "Will exit after", "Shutting down"
+REDUNDANT = "did not complete", "Exiting because", "Shutting down"
 
 
 class LogHandler(LogHandlerBase):
@@ -69,12 +69,17 @@ class LogHandler(LogHandlerBase):
         elif event == LogEvent.JOB_FINISHED:
             self.display.end(fields["job_id"])
         elif event == LogEvent.JOB_ERROR:
-            if not self.display.end(fields["jobid"], failed=True):
+            log = self.display.end(fields["jobid"], failed=True)
+            if "Stopped by SIGTERM" in log.rstrip().rpartition("\n")[2]:  # It has saved its work.
+                self.display.say(fields["rule_msg"])
+            elif "Error: " not in log:
                 head = f"Error: {fields['rule_name']} failed. See {', '.join(fields['log'])}."
                 self.display.say("\n".join(filter(None, [head, fields["rule_msg"], self.fault])))
             self.fault = ""
         elif fields.get("exception") == "RuleException":
             self.fault = text  # The job's own error follows, and may say more.
+        elif text.startswith("Will exit after"):
+            self.display.say("Stopping as soon as the running jobs have ended.")
         elif is_ours or (matters and not any(words in text for words in REDUNDANT)):
             self.display.say(text)
 

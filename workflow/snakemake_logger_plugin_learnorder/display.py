@@ -52,15 +52,15 @@ class Display:
                 self.logs[number] = Path(next(iter(logs), os.devnull)), 0
                 self.at_once = max(self.at_once, len(self.logs))
 
-    def end(self, number: int, failed: bool = False) -> bool:
-        """Return whether the job's log explains a failure."""
+    def end(self, number: int, failed: bool = False) -> str:
+        """Return the log of a job that failed."""
         with self.lock:
             if number not in self.logs:
-                return False
+                return ""
             self._read(number)
             job, (log, read) = self.jobs[number], self.logs.pop(number)
             job.started, job.ended = (None, None) if failed else (job.started, time.monotonic())
-            return failed and read > 0 and b"Error: " in log.read_bytes()
+            return log.read_text("utf-8", "replace") if failed and read else ""
 
     def say(self, text: str) -> None:
         """What many jobs say is shown once."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 LIGHT_SECONDS = 2  # Assumed of a job that trains nothing, until one of its kind has finished.
+TELLING_SHARE, TELLING_SECONDS = 0.1, 300  # Before either, a job has mostly been starting up.
 
 
 @dataclass(eq=False)
@@ -41,7 +42,7 @@ def seconds_left(jobs: Iterable[Job], now: float, at_once: int) -> float | None:
     spent: dict[str, float] = defaultdict(float)
     done: dict[str, float] = defaultdict(float)
     for job in jobs:
-        if job.done:
+        if job.done >= TELLING_SHARE or (job.done and job.seconds(now) >= TELLING_SECONDS):
             spent[job.kind] += job.seconds(now)
             done[job.kind] += job.done
     seen = [spent[j.kind] / done[j.kind] * j.size for j in jobs if j.runs and j.kind in done]

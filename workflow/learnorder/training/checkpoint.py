@@ -43,7 +43,7 @@ class Checkpoint:
             self.saved = now = time.monotonic()
         self.ticked = now
         if self.terminated:
-            log.info("Stopped by SIGTERM. The run will resume from %s.", self.path)
+            log.warning("Stopped by SIGTERM. %s will resume at this step.", self.path.parent.name)
             raise SystemExit(128 + signal.SIGTERM)
 
     def save(self, state: dict[str, Any]) -> None:
