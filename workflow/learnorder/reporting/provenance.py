@@ -34,10 +34,11 @@ def caveats(*abouts: Mapping[str, Any]) -> str:
 
 def _in_words(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key} {_in_words(each)}" for key, each in value.items() if each)
+        said = (f"{key} {_in_words(each)}" for key, each in value.items() if each not in (None, []))
+        return ", ".join(words for words in said if words != "seed 0")
     if isinstance(value, list):
         return " and ".join(map(_in_words, value))
-    return "off" if value is None or value is False else "on" if value is True else str(value)
+    return "off" if value is False else "on" if value is True else str(value)
 
 
 def describe(entry: Entry) -> dict[str, Any]:

@@ -41,8 +41,9 @@ def papers_grid() -> Ordering:
 
 
 def changes(settings: Settings) -> dict[str, Any]:
-    """The value of each dotted key that differs."""
+    """The value of each dotted key that differs. A user's comparison starts from `orders`."""
     ours, theirs = (each.model_dump(mode="json") for each in (settings, _shipped(settings.scale)))
+    theirs["comparisons"] = dict.fromkeys(settings.comparisons, theirs["orders"])
     return dict(_differences(ours, theirs, ""))
 
 
@@ -52,4 +53,4 @@ def _differences(ours: Any, theirs: Any, place: str) -> Iterator[tuple[str, Any]
             if key not in LOCAL or (place and not key.endswith("_per_job")):
                 yield from _differences(ours[key], theirs.get(key), f"{place}{key}.")
     elif ours != theirs:
-        yield place.rstrip("."), ours
+        yield place.rstrip("."), "null" if ours is None else ours  # A job's call leaves None out.

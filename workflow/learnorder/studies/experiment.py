@@ -7,6 +7,7 @@ from typing import Any
 from learnorder.planning.catalogue import Catalogue, declared
 from learnorder.planning.steps import encode
 from learnorder.settings import variation
+from learnorder.settings.model import Settings
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Experiment:
     summarise: Call | None = None
 
 
+def _section(settings: Settings, name: str) -> Any:
+    own = name.removeprefix("comparisons.")
+    return getattr(settings, name) if own == name else settings.comparisons[own]
+
+
 def about(
     data: Catalogue, datasets: Sequence[str], sections: list[str], comparable: Sequence[str] = ()
 ) -> dict[str, Any]:
@@ -53,14 +59,11 @@ def about(
         dataset = name.removesuffix("-validation")
         titles[name] = declared(dataset, "TITLE") + " validation" * (name != dataset)
         sections = [*sections, *filter(None, [declared(dataset, "PHOTOGRAPHS")])]
-    values = {name: encode(getattr(settings, name)) for name in sections}
+    values = {name: encode(_section(settings, name)) for name in sections}
     # Predictors are fitted and measured on the cscore study's scores.
-    read = {
-        *sections,
-        *settings.arithmetic,
-        *(["cscore", "estimator"] * ("predictors" in sections)),
-    } - {"comparisons"}  # No scale has any.
-    changed = {k: v for k, v in variation.changes(settings).items() if k.split(".")[0] in read}
+    read = [*sections, *settings.arithmetic, *["cscore", "estimator"] * ("predictors" in sections)]
+    starts = tuple(f"{name}." for name in read)
+    changed = {k: v for k, v in variation.changes(settings).items() if f"{k}.".startswith(starts)}
     return {
         "scale": settings.scale,
         **({"changes": changed} if changed else {}),

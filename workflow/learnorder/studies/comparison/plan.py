@@ -120,7 +120,8 @@ def compare(
     runs = [entry for case in cases for entry in _runs(data, name, settings, case, columns)]
     head = trained_on(about(data, [cases[0].train["split"].name], sections), settings.rows)
     design = {"cases": list(cases[0].keys), "base": {key: runs[0]["keys"][key] for key in columns}}
-    design["opening"] = f"{study.question} {legend}".strip()
+    networks = dict.fromkeys(entry["run"].arguments["spec"]["network"].name for entry in runs)
+    design["opening"] = f"{study.question} {legend}".strip() + f" Trained: {', '.join(networks)}."
     head["comparison"] = {**design, "control": control or {}, "lrs": settings.lrs or []}
     return of_runs(study, runs, MEASURE, head)
 
@@ -153,4 +154,4 @@ def users(data: Catalogue, name: str) -> Experiment:
     arms = plugins.function("comparisons", settings.arms)
     question = (inspect.getdoc(arms) or name).splitlines()[0]
     cases = by_epochs(data, settings, partial(arms, **settings.options))
-    return compare(data, study(name, question), settings, cases, ["comparisons"])
+    return compare(data, study(name, question), settings, cases, [f"comparisons.{name}"])
