@@ -92,7 +92,9 @@ def test_the_table_names_the_rate_that_validated_best_and_pairs_by_seed(tmp_path
     table = gains(tmp_path, rows)
     assert table["lr"].tolist() == [0.1, 1, 0.1]
     wins = sum(stats.ttest_rel(values[n], values[0]).confidence_interval().low > 0 for n in (1, 2))
-    assert f"{wins} of 2 arms gain" in " ".join((tmp_path / "gains.md").read_text().split())
+    assert f"Of 2 arms, the intervals show a gain for {wins} " in " ".join(
+        (tmp_path / "gains.md").read_text().split()
+    )
     for name, first, second in [("ci", 2, 0), ("vs_ours", 2, 1)]:
         expected = stats.ttest_rel(100 * values[first], 100 * values[second]).confidence_interval()
         assert table.loc[2, [f"{name}_low", f"{name}_high"]].tolist() == pytest.approx(
@@ -104,7 +106,9 @@ def test_seeds_that_happen_to_gain_alike_give_no_interval(tmp_path):
     values = {"shuffled": [0.5, 0.6], "ours": [0.49, 0.59]}
     rows = [(1, arm, "test", seed, values[arm][seed]) for arm in values for seed in (0, 1)]
     assert gains(tmp_path, rows)["ci_high"].isna().all()
-    assert "0 lose. None is ahead" in " ".join((tmp_path / "gains.md").read_text().split())
+    assert "a loss for 0. The highest estimate" in " ".join(
+        (tmp_path / "gains.md").read_text().split()
+    )
 
 
 def test_the_naive_logarithm_is_the_softplus_until_a_wrongly_ordered_pair_underflows():

@@ -12,6 +12,8 @@ from learnorder.core import files
 from learnorder.errors import UserError
 from learnorder.orders.file import read_order
 from learnorder.planning.execute import make
+from learnorder.planning.steps import encode
+from learnorder.reporting.provenance import caveats
 
 EXAMPLES = {
     name: (code, shlex.split(command)[1:])
@@ -56,6 +58,7 @@ def test_an_example_runs_alone_and_reaches_its_table_and_figure(checkout, name, 
     assert all(f"| {row} " in output for row in rows)
     typeset = (checkout.path / f"results/demo/{table}.md").read_text()
     assert not re.search(r'[{}"]|acc1', typeset)
+    assert ("near the centre of its class" in typeset) == (name == "centre")
     assert (checkout.path / f"results/demo/{table}.png").exists()
     assert checkout.pending(*words) == {}
     (checkout.path / f"{name}.py").write_text(
@@ -84,6 +87,17 @@ def test_an_order_sees_the_scores_of_its_own_rows(module):
     )
     turns = scores[read_order(step.path)].reshape(2, 2, 64)
     assert turns[:, 0].min() >= turns[:, 1].max()
+
+
+def test_a_caption_names_what_is_null_or_zero_and_no_other_comparison(module):
+    module("padded", "arms = lambda pad=1: {'base': {}, 'other': {'augmentation': {'pad': pad}}}")
+    own = {"x": {"arms": "padded:arms", "pad": 0}, "y": {"arms": "padded:arms", "pad": 3}}
+    work = plan(TINY, orders={"lrs": None}, comparisons=own)
+    orders, x = (
+        caveats(encode(work.all[n].provenance.arguments["about"])) for n in ("orders", "x")
+    )
+    assert "orders.lrs is null" in orders
+    assert "x.lrs is null" in x and "x.pad is 0" in x and "comparisons.y" not in x
 
 
 def test_an_arm_of_another_length_says_so_in_its_name(module):

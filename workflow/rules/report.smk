@@ -115,6 +115,7 @@ use rule derive as add_reference with:
 for name, products in EXTENSIONS.items():
 
     rule:
+        """One further study. docs/results.md lists its files."""
         name:
             name
         input:

@@ -88,7 +88,8 @@ def cell(value: Any) -> str:
     if isinstance(value, float):
         if value.is_integer():
             return str(int(value))
-        return f"{value:.{3 if abs(value) < 10 else 1}f}" if abs(value) >= 0.01 else f"{value:.2g}"
+        digits = 1 + (abs(value) < 10) + (abs(value) < 1)
+        return f"{value:.{digits}f}" if abs(value) >= 0.01 else f"{value:.2g}"
     return str(value)
 
 
@@ -121,4 +122,5 @@ def _latex(rows: list[list[str]], numeric: list[bool], caption: str, label: str)
 
 
 def _tex(text: str) -> str:
-    return "".join(TEX.get(char, rf"\{char}" if char in "&%$#_{}" else char) for char in text)
+    plain = "".join(TEX.get(char, rf"\{char}" if char in "&%$#_{}" else char) for char in text)
+    return re.sub(r"(?<![^\s[])-(?=\d)", "$-$", plain)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from learnorder.reporting import provenance as origin
 from learnorder.reporting.tables import read_csv, write_table
+from learnorder.reporting.text import counted
 from learnorder.stats.intervals import Interval, mean_interval
 from learnorder.studies.comparison.choose import DIGITS
 
@@ -71,11 +72,10 @@ def answer(frame: pd.DataFrame, cases: Sequence[str], base: Mapping[str, Any]) -
         best = rows.loc[rows["gain"].idxmax()]
         wins, losses = (rows["ci_low"] > 0).sum(), (rows["ci_high"] < 0).sum()
         name, gain = title(best[[*base]].to_dict()), Interval(*best[["gain", "ci_low", "ci_high"]])
+        lead = "The best is" if gain.low > 0 else "The highest estimate is that of"
         sentences.append(
-            f"{title(case).capitalize() + '. ' if case else ''}By their intervals, {wins} of "
-            f"{len(rows)} arms gain and {losses} lose. "
-            f"{'The best' if gain.value > 0 else 'None is ahead; the closest'} is {name}, at "
-            f"{gain:+.2f}."
+            f"{title(case).capitalize() + '. ' if case else ''}Of {counted(len(rows), 'arm')}, the "
+            f"intervals show a gain for {wins} and a loss for {losses}. {lead} {name}: {gain:+.2f}."
         )
     return " ".join(sentences)
 

@@ -24,28 +24,25 @@ def pretrained(settings: dict[str, Any]) -> set[str]:
 def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     about = files.read_json(provenance)
     rows = ranked(read_csv(table), about).sort_values(["seconds", "mean"])
-    outside, buys = pretrained(about["settings"]["predictors"]), best_buys(rows)
-    names = [
-        f"{r.predictor}{' *' * (r.predictor in outside)}, {r.seconds:,.0f} s"
-        for r in rows.itertuples()
-    ]
+    outside = rows["predictor"].isin(pretrained(about["settings"]["predictors"]))
+    names = rows["predictor"] + outside.map({True: " *", False: ""})
     figure, is_level = style.canvas(1.3 + 0.17 * len(rows)), rows["predictor"] == "class-mean"
+    has_choice, note = (~is_level).sum() > 1, "Seconds are those of one job."
     panels = figure.subplots(1, len(about["datasets"]), sharex=True, sharey=True, squeeze=False)[0]
     for axes, title in zip(panels, about["datasets"].values(), strict=True):
-        style.forest(axes, rows, title, names)
+        style.forest(axes, rows, title, list(map("{}, {:,.0f} s".format, names, rows["seconds"])))
         for level in rows.loc[is_level, title]:
             axes.axvline(level, label="Class mean (an oracle on the unseen task)", **style.BASELINE)
-        best = rows[title].mask(is_level).cummax()
-        look = {"c": style.COLOURS[1], "lw": 1, "label": "The best within this budget"}
-        axes.step(best, range(len(rows)), where="pre", zorder=1, **look)
+        if has_choice:
+            best, label = rows[title].mask(is_level).cummax(), "The best within this budget"
+            axes.step(best, range(len(rows)), c=style.COLOURS[1], lw=1, zorder=1, label=label)
         axes.set(title=title, xlabel="Spearman with the C-scores")
         axes.grid(True)
-    for label, place in zip(panels[0].get_yticklabels(), rows.index, strict=True):
-        label.set_fontweight("bold" if place in buys.index else "normal")
+    if has_choice:
+        note += f" Each bold predictor gains over {WORTH} on the bold one above it."
+        for place in rows.index.get_indexer(best_buys(rows).index):
+            panels[0].get_yticklabels()[place].set_fontweight("bold")
+    if outside.any():
+        note += " * Uses a network that was pretrained on outside data."
     style.legend(figure)
-    note = (
-        f"Seconds are those of one job. A bold predictor gains over {WORTH} on the last bold one. "
-        + "* Uses a network that was pretrained on outside data. "
-        * bool(outside & {*rows["predictor"]})
-    )
-    style.save(figure, f"{note}Bars are 95% bootstrap intervals. {origin.scope(about)}", png, pdf)
+    style.save(figure, f"{note} Bars are 95% bootstrap intervals. {origin.scope(about)}", png, pdf)

@@ -1,5 +1,6 @@
 """Do neighbours' labels explain C-scores? Each predictor scores the source and the unseen task."""
 
+import inspect
 from typing import Any
 
 from learnorder.core import plugins
@@ -119,6 +120,10 @@ def predictions(data: Catalogue) -> list[dict[str, Any]]:
 
 def experiment(data: Catalogue) -> Experiment:
     train, tests = cscore.examples(data, data.settings.cscore)
+    head = about(data, list(tests), ["predictors", "cscore"])
+    for name, method in data.settings.predictors.chosen.items():
+        if text := inspect.getdoc(plugins.function("predictors", method.kind)):
+            head.setdefault("described", {})[name] = text.splitlines()[0]
     arguments = {
         "predictions": predictions(data),
         "runs": [] if data.settings.predictors.only else cscore.runs(data, data.settings.cscore),
@@ -126,7 +131,7 @@ def experiment(data: Catalogue) -> Experiment:
         "train": train,
         "tests": tests,
         "resamples": data.settings.predictors.resamples,
-        "about": about(data, list(tests), ["predictors", "cscore"]),
+        "about": head,
     }
     outputs = {"table": "predictors.csv", "provenance": "predictors.json"}
     return Experiment(STUDY, [], Call("studies.predictors.measure", arguments, outputs))

@@ -23,9 +23,9 @@ KINDS = {
 MEASURES = {"confidence": "mean confidence", "aum": "mean margin", "el2n": "mean error"}
 WORTH = 0.02  # The gain in mean Spearman for which a dearer predictor is worth its cost.
 CAPTION = (
-    "Spearman with the true scores, and its 95% bootstrap interval. Seconds are those of one job "
-    "on the first data set. The class mean reads true scores: on the unseen task, the test set's. "
-    "The mean confidence over a training is a proxy of Jiang et al."
+    "Spearman with the true scores of the cscore study's test sets, and its 95% bootstrap "
+    "interval. Seconds are those of one job on the first data set. The class mean is a yardstick: "
+    "on the unseen task, it is taken from the test set's own scores."
 )
 
 
@@ -34,7 +34,9 @@ def meaning(name: str, about: dict[str, Any]) -> str:
         return "Its class's mean score" if name == "class-mean" else "The paper's, from pixels"
     given = {"k": "its", **method, "of": ", ".join(method.get("of", []))}
     given["measure"] = MEASURES.get(measure := method.get("measure", "confidence"), measure)
-    return KINDS.get(method["kind"], "{kind}").format(**given)
+    credit = ", a proxy of Jiang et al." * (method.get("measure") == "confidence")
+    own = about.get("described", {}).get(name)
+    return own or KINDS.get(method["kind"], "{kind}").format(**given) + credit
 
 
 def ranked(frame: pd.DataFrame, about: dict[str, Any]) -> pd.DataFrame:
