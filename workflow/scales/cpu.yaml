@@ -94,6 +94,22 @@ predictors:
       epochs: 13
       warmup_epochs: 0.4
     augmentation: { pad: 2, fill: edge, alternate: true, windowed: 0.5 }
+  methods: # chosen on training and validation rows: see docs/methods.md
+    dynamics-short: { kind: dynamics, measure: confidence, seed: 1, training: { recipe: { epochs: 3 } } }
+    dynamics-weak:
+      kind: dynamics
+      measure: confidence
+      seed: 3
+      training: { network: { name: small }, recipe: { epochs: 6 } }
+    dynamics-long:
+      kind: dynamics
+      measure: el2n
+      seed: 5
+      training: { recipe: { epochs: 30 }, augmentation: { pad: 4 } }
+    three-trainings: { kind: weighted, of: [dynamics-weak, dynamics-el2n, dynamics-long] }
+    three-trainings-frozen:
+      kind: weighted
+      of: [dynamics-weak, dynamics-el2n, dynamics-long, neighbours-dinov2-50, discriminant-dinov2]
 
 orders:
   epochs: [1, 3, 10]
