@@ -31,6 +31,7 @@ from learnorder.studies import reference
 from learnorder.studies.cscore import plan as cscore
 from learnorder.studies.orders.plan import exported
 from learnorder.studies.predictors import plan as plan_predictors
+from learnorder.studies.predictors.table import meaning
 from learnorder.studies.report.add_reference import add_predictors
 from learnorder.training.run import Training
 
@@ -165,6 +166,11 @@ def test_a_reference_gains_a_predictor_and_keeps_the_rows_that_cannot_be_measure
     assert read_csv(table).drop(columns="seconds").equals(whole.drop(columns="seconds"))
     recorded = files.read_json(folder / "predictors.json")["settings"]["cscore"]
     assert recorded["seeds"] == TINY["cscore"]["seeds"]
+    table.unlink()
+    add_predictors(work, work.all["predictors"].measure, folder)
+    assert set(whole["predictor"]) == set(read_csv(table)["predictor"])
+    said = meaning("bpr", files.read_json(folder / "predictors.json"))
+    assert said == "The paper's, from pixels, with 1 seed"  # Of the seven that are planned.
 
 
 @pytest.mark.slow

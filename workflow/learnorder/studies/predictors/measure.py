@@ -87,7 +87,6 @@ def main(
             for name, pairs, trains, seconds in listed
         ]
     write_csv(table, pd.DataFrame(found, columns=COLUMNS), digits=6)
-    steps = sorted(
-        {f"{path.parent.name}/{path.stem}" for item in predictions for path in item.work}
-    )
+    read = [path for item in predictions for path in item.work] + [entry.run for entry in runs]
+    steps = sorted({f"{path.parent.name}/{path.stem}" for path in read})
     files.write_json(provenance, about | {"steps": steps})

@@ -8,13 +8,15 @@ import pandas as pd
 from learnorder.core import files
 from learnorder.reporting import provenance as origin
 from learnorder.reporting.tables import read_csv, typeset
+from learnorder.reporting.text import counted
+from learnorder.settings.layers import merge
 
 KINDS = {
     "ridge": "Ridge regression from {space} features, without labels",
     "neighbours": "The share of {k} neighbours by {space} that have its label",
     "discriminant": "Its label's lead under a linear discriminant on {space}",
     "held_out": "Its label's lead in trainings that left it out",
-    "dynamics": "Its {measure} over one training",
+    "dynamics": "Its {measure} over {epochs} epochs of {network}",
     "average": "The mean rank of {of}",
     "weighted": "A fitted blend of {of}",
     "support": "The score of the command difficulty, at effort quick",
@@ -31,10 +33,15 @@ CAPTION = (
 
 def meaning(name: str, about: dict[str, Any]) -> str:
     if not (method := about["settings"]["predictors"]["methods"].get(name)):
-        return "Its class's mean score" if name == "class-mean" else "The paper's, from pixels"
+        seeds = sum(step.startswith(f"{name}-seed") for step in about["steps"])
+        papers = "The paper's, from pixels" + f", with {counted(seeds, 'seed')}" * bool(seeds)
+        return "Its class's mean score" if name == "class-mean" else papers
     given = {"k": "its", **method, "of": ", ".join(method.get("of", []))}
     given["measure"] = MEASURES.get(measure := method.get("measure", "confidence"), measure)
     credit = ", a proxy of Jiang et al." * (method.get("measure") == "confidence")
+    if method["kind"] == "dynamics":
+        training = merge(about["settings"]["predictors"]["held_out"], method.get("training", {}))
+        given |= {"network": training["network"]["name"], "epochs": training["recipe"]["epochs"]}
     own = about.get("described", {}).get(name)
     return own or KINDS.get(method["kind"], "{kind}").format(**given) + credit
 

@@ -75,8 +75,9 @@ def add_predictors(data: Catalogue, call: Call, folder: Path) -> None:
     table, record = (folder / call.outputs[key] for key in ("table", "provenance"))
     planned, about = call.arguments["predictions"], call.arguments["about"]
     stored = [item for item in planned if not missing(item)]
-    if not missing(call.arguments):
-        merge.perform(data, call, folder)
+    finished = [entry for entry in call.arguments["runs"] if not missing(entry)]
+    if not missing(call.arguments) or (stored and finished and not table.exists()):
+        merge.perform(data, call, folder, predictions=stored, runs=finished)
     elif stored and table.exists():
         rows, had = read_csv(table), files.read_json(record)
         paper = had["settings"]["cscore"]
