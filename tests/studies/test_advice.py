@@ -8,7 +8,7 @@ from learnorder.core import plugins
 from learnorder.studies.report import advice, answers
 
 NETWORKS = pd.read_csv(ROOT / "workflow/learnorder/studies/report/networks.csv").fillna(0)
-ABOUT = {"datasets": {"a": "A"}, "settings": {"predictors": {"methods": {}}}}
+ABOUT = {"datasets": {"a": "A"}, "settings": {"predictors": {"methods": {}}}, "steps": []}
 
 
 @pytest.mark.parametrize(("name", "width", "count"), NETWORKS.to_numpy().tolist())
