@@ -60,7 +60,7 @@ variants:
     augmentation: { pad: 4, fill: black, alternate: false, rotate: 15 }
     eval_every: 200
 
-more_folds: { folds: 40, seeds: 2 }
+more_folds: { folds: 80, seeds: 2 }
 
 # A random batch of these sizes lacks 77% and 60% of the classes, as the paper's do.
 noise: { batch_sizes: [26, 51] }

@@ -43,13 +43,19 @@ def networks(settings: Any) -> list[str]:
         if isinstance(value, list):
             yield from (name for each in value for name in named(each, key))
         elif isinstance(value, dict) and key in ("network", "models"):
-            width = value.get("width", 0)
+            width = int(value.get("width") or 0)
             size = known.get((value["name"], width), f" (width {width})" * bool(width))
             yield value["name"] + size
         elif isinstance(value, dict):
             yield from (name for inner, each in value.items() for name in named(each, inner))
 
     return list(dict.fromkeys(named(settings)))
+
+
+def trained(study: str, settings: dict[str, Any]) -> list[str]:
+    """A study with no network of its own trains those of the paper that it extends."""
+    own, every = networks(settings.get(study) or {}), networks(settings)
+    return {"variants": every, "noise": every[:1]}.get(study, own or every)
 
 
 def _rest(study: dict[str, Any], about: dict[str, Any]) -> str:

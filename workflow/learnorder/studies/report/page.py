@@ -92,8 +92,7 @@ def _section(root: Path, name: str, study: Study, papers: dict[str, Any]) -> dic
         "answer": papers[name]["table"]
         if paper
         else ANSWERS.get(name, comparison)(read_csv(table), about),
-        "networks": overview.networks(about["settings"].get(name) or {})
-        or overview.networks(about["settings"]),
+        "networks": overview.trained(name, about["settings"]),
         "tables": _tables(root, name, study, provenance.scope(about)),
         "figures": figures,
         "runs": len(runs),
