@@ -2,10 +2,10 @@
 
 import pandas as pd
 import pytest
-from helpers import ROOT
+from helpers import ROOT, plan
 
 from learnorder.core import plugins
-from learnorder.studies.report import advice, answers
+from learnorder.studies.report import advice, answers, overview
 
 NETWORKS = pd.read_csv(ROOT / "workflow/learnorder/studies/report/networks.csv").fillna(0)
 ABOUT = {"datasets": {"a": "A"}, "settings": {"predictors": {"methods": {}}}, "steps": []}
@@ -15,6 +15,15 @@ ABOUT = {"datasets": {"a": "A"}, "settings": {"predictors": {"methods": {}}}, "s
 def test_the_stated_sizes_are_those_of_the_networks(name, width, count):
     body = plugins.load("networks", name).body(32, int(width) or None)[0]
     assert sum(each.numel() for each in body.parameters()) == count
+
+
+def test_the_report_names_the_networks_that_each_study_trains(workdir):
+    for name, experiment in plan(scale="cpu", data_dir=str(workdir)).all.items():
+        if name != "predictors":  # Its trainings lie behind its scores.
+            planned = {entry["run"].arguments["spec"]["network"].name for entry in experiment.runs}
+            named = overview.trained(name, experiment.provenance.arguments["about"]["settings"])
+            assert {each.split()[0] for each in named} == planned, name
+            assert all("parameters" in each for each in named)
 
 
 def test_a_budget_gets_only_predictors_that_clearly_beat_the_cheaper_ones():
