@@ -85,6 +85,13 @@ def test_the_logarithm_diverges(diverged, verdict):
     assert cscore.logarithm_diverges(runs).verdict == verdict
 
 
+def test_a_run_that_explodes_to_one_finite_score_has_diverged():
+    turned = variants("turned_log_bpr").query("variant != 'none'").copy()
+    turned.loc[(turned["metric"] == "spearman") & (turned["seed"] < 2), "value"] = np.nan
+    found = cscore.logarithm_diverges(pd.concat([variants("naive_log_bpr"), turned]))
+    assert "0 of 3 as the paper prints it; 2 of 3 with its code's sign" in found.evidence
+
+
 @pytest.mark.parametrize(
     ("level", "verdict"), [(0.6, "holds"), (0.2, "fails"), (0.42, "inconclusive")]
 )
