@@ -85,9 +85,8 @@ def test_the_logarithm_diverges(diverged, verdict):
     assert cscore.logarithm_diverges(runs).verdict == verdict
 
 
-def test_a_run_that_explodes_to_one_finite_score_has_diverged():
-    turned = variants("turned_log_bpr").query("variant != 'none'").copy()
-    turned.loc[(turned["metric"] == "spearman") & (turned["seed"] < 2), "value"] = np.nan
+def test_the_turned_sign_is_counted_beside_the_printed_one():
+    turned = variants("turned_log_bpr", diverged=(1, 1, 0)).query("variant != 'none'")
     found = cscore.logarithm_diverges(pd.concat([variants("naive_log_bpr"), turned]))
     assert "0 of 3 as the paper prints it; 2 of 3 with its code's sign" in found.evidence
 

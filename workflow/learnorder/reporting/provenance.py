@@ -41,8 +41,16 @@ def _in_words(value: Any) -> str:
     return "off" if value is False else "on" if value is True else str(value)
 
 
+def has_diverged(run: Path) -> bool:
+    """Outputs that explode can stay finite, and leave every image with one score."""
+    arrays = files.load_all(run, "final/")
+    scores = [arrays[key] for key in arrays if key.endswith(("/score", "/expected"))]
+    flat = any(len(each) > 1 and (each == each[0]).all() for each in scores)
+    return flat or files.load_record(run)["diverged"]
+
+
 def describe(entry: Entry) -> dict[str, Any]:
-    record = files.load_record(entry.run)
+    record = files.load_record(entry.run) | {"diverged": has_diverged(entry.run)}
     kept = ("code", "fingerprints", "diverged", "seconds", "machines")
     scoring = sum(files.load_record(path).get("seconds", 0) for path in entry.scoring)
     return {

@@ -10,7 +10,7 @@ import pandas as pd
 from learnorder.core import files
 from learnorder.core.progress import log
 from learnorder.data.binning import to_bins
-from learnorder.reporting.provenance import Entry
+from learnorder.reporting.provenance import Entry, has_diverged
 from learnorder.reporting.tables import write_csv
 from learnorder.settings.spec import Strict
 from learnorder.stats import ranking
@@ -61,7 +61,7 @@ def _rows(
     for dataset, (scores, labels) in truths.items():
         predictions = files.load_all(entry.run, f"{group}/{dataset}/")
         rows = predictions["rows"]
-        broken = record["diverged"] if final else not predictions["finite"].all()
+        broken = has_diverged(entry.run) if final else not predictions["finite"].all()
         if broken:
             predictions = {key: np.zeros_like(value) for key, value in predictions.items()}
         objective = record["settings"]["objective"]
@@ -75,11 +75,10 @@ def main(runs: list[Entry], truth: dict[str, Truth], metrics: Path, curves: Path
     truths = {dataset: files_.load() for dataset, files_ in truth.items()}
     finals, points = [], []
     for entry in runs:
-        record = files.load_record(entry.run)
-        if record["diverged"]:
+        if has_diverged(entry.run):
             log.warning("Warning: %s diverged.", entry.run.parent.name)
         finals += [entry.keys | row for row in _rows(entry, "final", truths)]
-        for epoch in record["curve_epochs"]:
+        for epoch in files.load_record(entry.run)["curve_epochs"]:
             rows = _rows(entry, f"epoch{epoch}", truths)
             points += [entry.keys | row | {"epoch": epoch} for row in rows]
     columns = [*runs[0].keys, "dataset", "metric", "value"]

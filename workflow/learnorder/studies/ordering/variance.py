@@ -11,7 +11,7 @@ from learnorder.stats.variance import components, table_of
 CAPTION = (
     "Standard deviations of accuracy@1, in points, with 95% intervals. 'order' is the whole effect "
     "of order within a seed: the fold's, which carries across seeds, and the interaction's, which "
-    "does not. 'carried' is the fold's share of that variance."
+    "does not. The share carried across seeds is the fold's, of that variance."
 )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from learnorder.core import files
-from learnorder.reporting.provenance import Entry
+from learnorder.reporting.provenance import Entry, has_diverged
 from learnorder.reporting.tables import write_csv
 from learnorder.settings.spec import Examples, Strict
 from learnorder.stats import ranking
@@ -71,8 +71,8 @@ def main(
             bins = records[0]["settings"]["objective"].get("bins")
             pairs = [
                 papers_view(files.load_all(path, f"final/{dataset}/"), scores[rows], bins)
-                for path, record in zip(paths, records, strict=True)
-                if not record["diverged"]
+                for path in paths
+                if not has_diverged(path)
             ]
             listed.append((setting, pairs, False, min(r["seconds"] for r in records)))
         for item in predictions:

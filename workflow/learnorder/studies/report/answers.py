@@ -36,7 +36,14 @@ def predictors(table: pd.DataFrame, about: About) -> str:
 def variants(table: pd.DataFrame, about: About) -> str:
     sure = table.query("gain_low > 0 or gain_high < 0").itertuples()
     found = (f"{r.variant} {r.gain:+.3f} on {about['datasets'][r.dataset]}" for r in sure)
-    return f"Changes in Spearman whose interval excludes 0: {_listed(found)}."
+    forms = {"naive_log_bpr": "as the paper prints it", "turned_log_bpr": "with its code's sign"}
+    counts = table.groupby("variant")["diverged"].max()
+    seeds = about["settings"]["variants"]["seeds"]
+    broken = (f"{counts[v]} of {seeds} {forms[v]} ({v})" for v in forms if v in counts)
+    return (
+        f"Changes in Spearman whose interval excludes 0: {_listed(found)}. "
+        f"Runs in which BPR with a logarithm diverged: {_listed(broken)}."
+    )
 
 
 def overfitting(table: pd.DataFrame, about: About) -> str:

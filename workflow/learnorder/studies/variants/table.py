@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from learnorder.reporting.provenance import footnote
+from learnorder.reporting.provenance import footnote, read
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.studies.comparison.table import paired
 
@@ -13,9 +13,8 @@ NAMES = {"setting": "method", "ci_low": "gain_low", "ci_high": "gain_high", "see
 
 
 def diverged(metrics: pd.DataFrame) -> pd.Series:
-    """By run and test set. Outputs that explode can stay finite, and leave all images one score."""
-    runs = metrics.set_index([*KEYS, "seed", "metric"])["value"].unstack()
-    return (runs["diverged"] > 0) | runs["spearman"].isna()
+    """By run and test set."""
+    return metrics.query("metric == 'diverged'").set_index([*KEYS, "seed"])["value"] > 0
 
 
 def gains(metrics: pd.DataFrame, tests: int = 1) -> pd.DataFrame:
@@ -27,8 +26,7 @@ def gains(metrics: pd.DataFrame, tests: int = 1) -> pd.DataFrame:
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
-    caption = (
-        "The gain in Spearman over the same method and seeds, with its 95% interval. A run that "
-        "ends with one score for every image counts as diverged."
-    )
-    write_table(table, gains(read_csv(metrics)), f"{caption} {footnote(provenance)}")
+    caption = "The gain in Spearman over the same method and seeds, with its 95% interval."
+    frame = gains(read_csv(metrics))
+    shown = frame.replace({"dataset": read(provenance)[0]["datasets"]})
+    write_table(table, frame, f"{caption} {footnote(provenance)}", shown)
