@@ -54,6 +54,15 @@ def test_a_gain_repays_only_if_a_plain_run_of_equal_cost_is_worse(gain, scoring,
     assert advice.repays(table, {"base": {"arm": "plain"}, "cases": ["steps"]}).startswith(start)
 
 
+def test_bpr_leads_only_where_its_interval_lies_above_zero():
+    table = pd.DataFrame({"lead": [0.01, 0.04, 0.08], "train_spearman": [0.3, 0.6, 0.9]})
+    table = table.assign(loss="bpr", ci_low=table["lead"] - 0.02, ci_high=table["lead"] + 0.02)
+    assert answers.overfitting(table, ABOUT) == (
+        "BPR leads regression at 2 of 3 lengths, by 0.04 to 0.08, where it fits its training rows "
+        "to a Spearman of 0.60 to 0.90. BPR trails regression at 0 of 3 lengths."
+    )
+
+
 def test_order_lasts_only_where_its_interval_clears_rounding():
     table = pd.DataFrame({"epochs": [1, 16], "order_sd": [0.9, 0.3], "ci_low": [0.6, 0.2]})
     said = answers.persistence(table.assign(schedule="linear", rounding_sd=0.25), ABOUT)

@@ -12,6 +12,7 @@ from learnorder.reporting import provenance
 from learnorder.settings.layers import merge, read_yaml
 
 pytestmark = pytest.mark.slow
+FIGURES = 12
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def test_the_committed_tables_come_out_byte_for_byte_with_no_data(rebuilt):
             assert (np.abs(ours - theirs) > 16).mean() < 1e-4, name
         else:
             assert (rebuilt.path / name).read_bytes() == (ROOT / name).read_bytes(), name
-    assert len(list(rebuilt.path.glob("results/reference/cpu/*/*.png"))) == 11
+    assert len(list(rebuilt.path.glob("results/reference/cpu/*/*.png"))) == FIGURES
     assert not rebuilt.runs()
     assert not (rebuilt.path / "results/downloads").exists()
 
@@ -66,8 +67,8 @@ def test_the_report_is_self_contained_and_fits_the_screen(rebuilt, tmp_path, wid
     assert all(link.startswith("data:") for link in re.findall(r'src="([^"]*)', page))
     links = set(re.findall(r'href="(?!#|https://arxiv)([^"]*)', page))
     assert all((rebuilt.path / "results/reference/cpu" / link).exists() for link in links)
-    assert sum(link.endswith(".pdf") for link in links) == 11
-    assert view(page, width, tmp_path) == (True, width, 11)
+    assert sum(link.endswith(".pdf") for link in links) == FIGURES
+    assert view(page, width, tmp_path) == (True, width, FIGURES)
 
 
 def test_the_report_needs_no_extension_and_snakemakes_own_works_too(checkout):

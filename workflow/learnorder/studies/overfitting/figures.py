@@ -21,14 +21,10 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
             across = own["epochs"] * 1.04 ** (2 * place - 3)  # Side by side, so that both show.
             bottom.plot(across, own["lead"], look, c=colour)
             bottom.vlines(across, own["ci_low"], own["ci_high"], colour)
-        for row in own.itertuples():
-            top.annotate(
-                row.epochs,
-                (row.train_spearman, row.spearman),
-                (0, 5),
-                textcoords="offset points",
-                size=7,
-            )
+        for row in rows.query("loss == 'regression'").itertuples():
+            point = row.train_spearman, row.spearman
+            top.annotate(row.epochs, point, (4, -9), textcoords="offset points", size=7)
+        top.margins(0.1)
         top.set(title=f"{count:,} training rows", xlabel="Spearman on the training rows")
         bottom.axhline(0, **style.BASELINE)
         bottom.set(xscale="log", xlabel="Epochs")
@@ -37,5 +33,7 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     panels[0, 0].set_ylabel("Spearman on held-out rows")
     panels[1, 0].set_ylabel("Lead over regression")
     style.legend(figure)
-    note = "Points are means over seeds, with their epochs. Bars are 95% paired intervals."
+    note = (
+        "Points are means over seeds; regression's show the epochs. Bars are 95% paired intervals."
+    )
     style.save(figure, f"{note} {footnote(provenance)}", png, pdf)

@@ -47,14 +47,17 @@ def variants(table: pd.DataFrame, about: About) -> str:
 
 
 def overfitting(table: pd.DataFrame, about: About) -> str:
-    def where(condition: str) -> str:
-        rows = table.query(f"loss == 'bpr' and {condition}").itertuples()
-        return _listed(
-            f"{r.epochs} epochs on {r.rows:,} rows, where it fits them to {r.train_spearman:.2f}"
-            for r in rows
-        )
+    rows = table.query("loss == 'bpr'")
 
-    return f"BPR leads regression after: {where('ci_low > 0')}. It trails: {where('ci_high < 0')}."
+    def where(verb: str, own: pd.DataFrame) -> str:
+        lead, fit = own["lead"].abs(), own["train_spearman"]
+        return f"BPR {verb} regression at {len(own)} of {len(rows)} lengths" + (
+            f", by {lead.min():.2f} to {lead.max():.2f}, where it fits its training rows to a "
+            f"Spearman of {fit.min():.2f} to {fit.max():.2f}"
+        ) * bool(len(own))
+
+    ahead, behind = rows.query("ci_low > 0"), rows.query("ci_high < 0")
+    return f"{where('leads', ahead)}. {where('trails', behind)}."
 
 
 def more_folds(table: pd.DataFrame, about: About) -> str:
