@@ -24,11 +24,13 @@ def _table(frame: pd.DataFrame, caption: str, stem: str = "") -> dict[str, Any]:
     return {"caption": caption, "head": list(map(heading, frame)), "rows": rows, "stem": stem}
 
 
-def _stored(root: Path, stem: str) -> dict[str, Any]:
+def _stored(root: Path, stem: str, titles: dict[str, str] | None = None) -> dict[str, Any]:
     caption = (root / f"{stem}.md").read_text(encoding="utf-8").partition("\n\n")[0]
     frame = read_csv(root / f"{stem}.csv")
     if "predictor" in frame:
         frame = ranked(frame, files.read_json(root / f"{stem}.json")).drop(columns="mean")
+    if "dataset" in frame:
+        frame = frame.replace({"dataset": titles})
     if "mean_acc1" in frame:  # Every other table has accuracy in percent.
         frame = frame.assign(mean_acc1=100 * frame["mean_acc1"])
     return _table(
@@ -36,17 +38,18 @@ def _stored(root: Path, stem: str) -> dict[str, Any]:
     )
 
 
-def _tables(root: Path, name: str, study: Study, scope: str) -> list[dict[str, Any]]:
+def _tables(root: Path, name: str, study: Study, about: dict[str, Any]) -> list[dict[str, Any]]:
     if name not in PAPERS:
-        return [_stored(root, stem) for stem in study.tables]
+        return [_stored(root, stem, about["datasets"]) for stem in study.tables]
     ours, theirs = (t[t["study"] == name] for t in (read_csv(root / "table1.csv"), published()))
     same = (
         "the paper's" if ours["comparable"].all() else "not the paper's, so do not compare figures"
     )
-    scope += f" The data, model and schedule are {same}."
+    scope = f"{provenance.scope(about)} The data, model and schedule are {same}."
     if name == "cscore":
         columns = ["dataset", "setting", "value", "std", "n", "published", "published_std", "note"]
         beside = ours[columns].rename(columns={"value": "ours", "setting": "method"})
+        beside = beside.replace({"dataset": about["datasets"]})
         tables = [
             _table(
                 beside,
@@ -93,7 +96,7 @@ def _section(root: Path, name: str, study: Study, papers: dict[str, Any]) -> dic
         if paper
         else ANSWERS.get(name, comparison)(read_csv(table), about),
         "networks": overview.trained(name, about["settings"]),
-        "tables": _tables(root, name, study, provenance.scope(about)),
+        "tables": _tables(root, name, study, about),
         "figures": figures,
         "runs": len(runs),
         "code": sorted({run["code"] for run in runs}),
