@@ -8,7 +8,7 @@ from scipy import stats
 
 from learnorder.stats.intervals import ALPHA, Interval, mean_interval
 from learnorder.studies.claims.verdicts import UNMEASURED, Finding, all_above, all_below, both
-from learnorder.studies.variants.table import diverged, gains
+from learnorder.studies.variants.table import FORMS, diverged, gains
 
 HELPS = 0.02  # A gain in Spearman.
 BEYOND_CLASS_MEAN = 0.05  # The same.
@@ -82,8 +82,7 @@ def does_not_help(variants: pd.DataFrame, variant: str) -> Finding:
 def logarithm_diverges(variants: pd.DataFrame) -> Finding:
     """The claim is about the loss that the paper prints. Their code has another."""
     runs = diverged(variants).groupby(["variant", "seed"]).all()
-    forms = {"naive_log_bpr": "as the paper prints it", "turned_log_bpr": "with its code's sign"}
-    counts = [f"{runs[v].sum():.0f} of {len(runs[v])} {forms[v]}" for v in forms if v in runs]
+    counts = [f"{runs[v].sum():.0f} of {len(runs[v])} {FORMS[v]}" for v in FORMS if v in runs]
     if "naive_log_bpr" not in runs:
         return UNMEASURED
     evidence = f"Runs that overflowed, or ended with one score for all images: {'; '.join(counts)}."

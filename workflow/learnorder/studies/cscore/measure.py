@@ -55,13 +55,16 @@ def score(
 
 
 def _rows(
-    entry: Entry, group: str, truths: dict[str, tuple[np.ndarray, np.ndarray]]
+    entry: Entry,
+    group: str,
+    truths: dict[str, tuple[np.ndarray, np.ndarray]],
+    diverged: bool = False,
 ) -> Iterator[dict[str, Any]]:
     record, final = files.load_record(entry.run), group == "final"
     for dataset, (scores, labels) in truths.items():
         predictions = files.load_all(entry.run, f"{group}/{dataset}/")
         rows = predictions["rows"]
-        broken = has_diverged(entry.run) if final else not predictions["finite"].all()
+        broken = diverged if final else not predictions["finite"].all()
         if broken:
             predictions = {key: np.zeros_like(value) for key, value in predictions.items()}
         objective = record["settings"]["objective"]
@@ -75,9 +78,9 @@ def main(runs: list[Entry], truth: dict[str, Truth], metrics: Path, curves: Path
     truths = {dataset: files_.load() for dataset, files_ in truth.items()}
     finals, points = [], []
     for entry in runs:
-        if has_diverged(entry.run):
+        if diverged := has_diverged(entry.run):
             log.warning("Warning: %s diverged.", entry.run.parent.name)
-        finals += [entry.keys | row for row in _rows(entry, "final", truths)]
+        finals += [entry.keys | row for row in _rows(entry, "final", truths, diverged)]
         for epoch in files.load_record(entry.run)["curve_epochs"]:
             rows = _rows(entry, f"epoch{epoch}", truths)
             points += [entry.keys | row | {"epoch": epoch} for row in rows]

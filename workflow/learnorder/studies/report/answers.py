@@ -7,6 +7,7 @@ import pandas as pd
 
 from learnorder.stats.intervals import Interval
 from learnorder.studies.comparison.table import answer
+from learnorder.studies.variants.table import FORMS
 
 About = dict[str, Any]
 
@@ -36,10 +37,9 @@ def predictors(table: pd.DataFrame, about: About) -> str:
 def variants(table: pd.DataFrame, about: About) -> str:
     sure = table.query("gain_low > 0 or gain_high < 0").itertuples()
     found = (f"{r.variant} {r.gain:+.3f} on {about['datasets'][r.dataset]}" for r in sure)
-    forms = {"naive_log_bpr": "as the paper prints it", "turned_log_bpr": "with its code's sign"}
     counts = table.groupby("variant")["diverged"].max()
     seeds = about["settings"]["variants"]["seeds"]
-    broken = (f"{counts[v]} of {seeds} {forms[v]} ({v})" for v in forms if v in counts)
+    broken = (f"{counts[v]} of {seeds} {FORMS[v]} ({v})" for v in FORMS if v in counts)
     return (
         f"Changes in Spearman whose interval excludes 0: {_listed(found)}. "
         f"Runs in which BPR with a logarithm diverged: {_listed(broken)}."

@@ -10,6 +10,7 @@ from learnorder.studies.comparison.table import paired
 
 KEYS = ["variant", "setting", "dataset"]
 NAMES = {"setting": "method", "ci_low": "gain_low", "ci_high": "gain_high", "seeds": "n"}
+FORMS = {"naive_log_bpr": "as the paper prints it", "turned_log_bpr": "with its code's sign"}
 
 
 def diverged(metrics: pd.DataFrame) -> pd.Series:
