@@ -65,7 +65,8 @@ def merge(experiment: Experiment, source: Path, folder: Path) -> int:
 
     for file in experiment.summarise.outputs.values() if experiment.summarise else ():
         copy.main(source / file, folder / file)
-    for file in experiment.measure.outputs.values():
+    kept = {Path(file).name for file in experiment.study.measurements}
+    for file in kept.intersection(experiment.measure.outputs.values()):
         rows: dict[int, pd.DataFrame] = {}
         for path in filter(Path.exists, [folder / file, source / file]):
             frame = read_csv(path)
