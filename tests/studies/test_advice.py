@@ -64,6 +64,6 @@ def test_bpr_leads_only_where_its_interval_lies_above_zero():
 
 
 def test_order_lasts_only_where_its_interval_clears_rounding():
-    table = pd.DataFrame({"epochs": [1, 16], "order_sd": [0.9, 0.3], "ci_low": [0.6, 0.2]})
-    said = answers.persistence(table.assign(schedule="linear", rounding_sd=0.25), ABOUT)
+    table = pd.DataFrame({"epochs": [1, 16], "order_sd": [0.9, 0.3], "ratio_low": [1.6, 0.9]})
+    said = answers.persistence(table.assign(schedule="linear"), ABOUT)
     assert "1, linear (0.90 points). That is not shown at: 16, linear" in said

@@ -10,7 +10,7 @@ from scipy import stats
 
 from learnorder.stats.intervals import ALPHA, Interval, around, mean_interval
 
-Square = tuple[float, int]  # A mean square and its degrees of freedom.
+Square = tuple[float, float]  # A mean square and its degrees of freedom.
 
 
 def table_of(runs: pd.DataFrame, metric: str) -> np.ndarray:
@@ -42,20 +42,26 @@ def components(table: np.ndarray) -> dict[str, Interval]:
         _sum([rest], tail),
         _sum(_order_squares(table), tail),
     ]
-    ratio = fold[0] / rest[0] if rest[0] else np.nan
-    bounds = ratio / stats.f.ppf([1 - tail, tail], fold[1], rest[1])
-    carried = Interval(ratio, *bounds).map(lambda f: np.maximum((f - 1) / (f + seeds - 1), 0))
+    carried = ratio(fold, rest).map(lambda f: np.maximum((f - 1) / (f + seeds - 1), 0))
     deviations = [v.map(lambda x: np.sqrt(np.maximum(x, 0))) for v in variances]
     return dict(zip(names, [*deviations, carried], strict=True))
 
 
-def within_seeds(runs: pd.DataFrame) -> Interval:
-    """The standard deviation of `acc1` among independent runs, pooled over the seeds."""
+def within_seeds(runs: pd.DataFrame) -> Square:
+    """The variance of `acc1` among independent runs, pooled over the seeds."""
     values = runs.groupby("seed")["acc1"]
-    if not (freedom := int((values.count() - 1).clip(lower=0).sum())):
-        return Interval()
-    square = (values.var() * (values.count() - 1)).sum() / freedom
-    return _sum([(square, freedom)], ALPHA / 2).map(np.sqrt)
+    freedom = int((values.count() - 1).clip(lower=0).sum())
+    return (values.var() * (values.count() - 1)).sum() / freedom if freedom else np.nan, freedom
+
+
+def deviation(square: Square) -> Interval:
+    return _sum([square], ALPHA / 2).map(np.sqrt) if square[1] else Interval()
+
+
+def ratio(first: Square, second: Square, tests: int = 1) -> Interval:
+    """One variance over another, with the interval of the F-test."""
+    value, tail = first[0] / second[0] if second[0] else np.nan, ALPHA / (2 * tests)
+    return Interval(value, *(value / stats.f.ppf([1 - tail, tail], first[1], second[1])))
 
 
 def order_ratio(table: np.ndarray, other: np.ndarray, tests: int = 1) -> Interval:
@@ -64,12 +70,8 @@ def order_ratio(table: np.ndarray, other: np.ndarray, tests: int = 1) -> Interva
         np.ptp(table, 1).any() and np.ptp(other, 1).any()
     ):
         return Interval()
-    totals, freedoms = [], []
-    for squares in map(_order_squares, (table, other)):
-        totals.append(sum(square for square, _ in squares))
-        freedoms.append(totals[-1] ** 2 / sum(s**2 / n for s, n in squares))  # Satterthwaite's.
-    ratio, tail = totals[0] / totals[1], ALPHA / (2 * tests)
-    return Interval(ratio, *(ratio / stats.f.ppf([1 - tail, tail], *freedoms))).map(np.sqrt)
+    first, second = (_total(_order_squares(each)) for each in (table, other))
+    return ratio(first, second, tests).map(np.sqrt)
 
 
 def mean_gain(runs: pd.DataFrame, others: pd.DataFrame, metric: str) -> Interval:
@@ -88,12 +90,17 @@ def grand_mean(table: np.ndarray) -> Interval:
     if min(table.shape) < 2:
         return mean_interval(table.mean(1) if table.size else [])
     fold, seed, rest = mean_squares(table)
-    # The variance of a mean over random seeds and folds, with Satterthwaite's degrees of freedom.
+    # The variance of a mean over random seeds and folds.
     both = min(fold[0], seed[0]) > rest[0]
     squares = [seed, fold, (-rest[0], rest[1])] if both else [max(seed, fold, rest)]
-    total = sum(square for square, _ in squares)
-    freedom = total**2 / sum(s**2 / n for s, n in squares) if total else 1
+    total, freedom = _total(squares)
     return around(table.mean(), np.sqrt(total / table.size), freedom)
+
+
+def _total(squares: list[Square]) -> Square:
+    """Their sum, with Satterthwaite's degrees of freedom."""
+    total = sum(square for square, _ in squares)
+    return total, total**2 / sum(s**2 / n for s, n in squares) if total else 1
 
 
 def _order_squares(table: np.ndarray) -> list[Square]:
@@ -103,7 +110,7 @@ def _order_squares(table: np.ndarray) -> list[Square]:
     return [(fold[0] / seeds, fold[1]), (rest[0] * (seeds - 1) / seeds, rest[1])]
 
 
-def _reach(freedom: int, tail: float) -> tuple[float, float]:
+def _reach(freedom: float, tail: float) -> tuple[float, float]:
     """How far a mean square's exact bounds lie below and above it, relative to it."""
     low, high = freedom / stats.chi2.ppf([1 - tail, tail], freedom)
     return 1 - low, high - 1

@@ -6,12 +6,14 @@ import pandas as pd
 
 from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv, write_table
-from learnorder.stats.variance import within_seeds
+from learnorder.stats.variance import deviation, ratio, within_seeds
 
 COLUMNS = ["epochs", "schedule", "accuracy", "order_sd", "ci_low", "ci_high", "rounding_sd", "runs"]
+RATIO = ["vs_rounding", "ratio_low", "ratio_high"]
 CAPTION = (
     "Accuracy in percent, and its standard deviation within a seed, in points, when only the order "
-    "or only the rounding differs, over that many runs each. The interval is the order's, at 95%."
+    "or only the rounding differs, over that many runs each. The first interval is the "
+    "order's, and the second that of the ratio of the two variances, both at 95%."
 )
 
 
@@ -19,12 +21,13 @@ def deviations(metrics: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for keys, runs in metrics.assign(acc1=100 * metrics["acc1"]).groupby(COLUMNS[:2], sort=False):
         ordered, nudged = (runs[runs["source"] == name] for name in ("order", "rounding"))
-        order, (rounding, *ends) = within_seeds(ordered), within_seeds(nudged)
-        accuracy = ordered["acc1"]
-        rows.append((*keys, accuracy.mean(), *order, rounding, accuracy.count(), *ends))
-    return pd.DataFrame(rows, columns=[*COLUMNS, "rounding_low", "rounding_high"])
+        squares = within_seeds(ordered), within_seeds(nudged)
+        accuracy, (order, (rounding, *ends)) = ordered["acc1"], map(deviation, squares)
+        shown = (*keys, accuracy.mean(), *order, rounding, accuracy.count())
+        rows.append((*shown, *ends, *ratio(*squares)))
+    return pd.DataFrame(rows, columns=[*COLUMNS, "rounding_low", "rounding_high", *RATIO])
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
     frame = deviations(read_csv(metrics))
-    write_table(table, frame, f"{CAPTION} {footnote(provenance)}", frame[COLUMNS])
+    write_table(table, frame, f"{CAPTION} {footnote(provenance)}", frame[COLUMNS + RATIO])

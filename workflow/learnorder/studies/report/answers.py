@@ -82,7 +82,7 @@ def persistence(table: pd.DataFrame, about: About) -> str:
             f"{r.epochs}, {r.schedule} ({r.order_sd:.2f} points)" for r in rows.itertuples()
         )
 
-    lasts = table["ci_low"] > table["rounding_sd"]
+    lasts = table["ratio_low"] > 1
     return (
         f"Order moves accuracy more than rounding at these epochs and schedules: "
         f"{where(table[lasts])}. That is not shown at: {where(table[~lasts])}."
