@@ -13,7 +13,9 @@ from learnorder.planning.steps import ancestry
 from learnorder.reporting import provenance
 from learnorder.reporting.tables import read_csv, write_csv
 from learnorder.settings.spec import Objective
+from learnorder.studies.comparison import figures
 from learnorder.studies.comparison import table as tables
+from learnorder.studies.report.advice import repays
 from learnorder.training.run import Training
 
 
@@ -100,6 +102,15 @@ def test_the_table_names_the_rate_that_validated_best_and_pairs_by_seed(tmp_path
         assert table.loc[2, [f"{name}_low", f"{name}_high"]].tolist() == pytest.approx(
             list(expected), 1e-5
         )
+
+
+def test_a_reference_that_has_only_its_trials_says_so(tmp_path):
+    table = gains(tmp_path, [(1, arm, "lr1", 9, 0.5) for arm in ("shuffled", "ours")])
+    about = provenance.read(record := tmp_path / "provenance.json")[0]
+    assert tables.UNTESTED in " ".join((tmp_path / "gains.md").read_text().split())
+    assert repays(table, about["comparison"]) == "Not shown: there are too few runs."
+    figures.main(tmp_path / "gains.csv", record, tmp_path / "gains.png", tmp_path / "gains.pdf")
+    assert (tmp_path / "gains.png").stat().st_size
 
 
 def test_seeds_that_happen_to_gain_alike_give_no_interval(tmp_path):

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from learnorder.reporting import provenance as origin
 from learnorder.reporting import style
 from learnorder.reporting.tables import read_csv
-from learnorder.studies.comparison.table import groups, title
+from learnorder.studies.comparison.table import UNTESTED, groups, title
 
 GAIN = "Gain (points of accuracy)"
 
@@ -32,7 +32,10 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     base, panels = about["comparison"]["base"], list(groups(frame, about["comparison"]["cases"]))
     (*names, last), across = base, min(len(panels), 2) or 1
     down, is_curve = math.ceil(len(panels) / across), not isinstance(base[last], str)
-    figure = style.canvas(0.9 + down * (2.6 if is_curve else 0.6 + 0.22 * len(frame) / len(panels)))
+    lines = max((len(rows) for _, rows in panels), default=0)
+    figure = style.canvas(0.9 + down * (2.6 if is_curve else 0.6 + 0.22 * lines))
+    if not panels:
+        style.message(figure.add_subplot(), UNTESTED)
     for place, (case, rows) in enumerate(panels):
         axes = figure.add_subplot(down, across, place + 1, sharex=figure.axes[0] if place else None)
         is_base = (rows[list(base)] == pd.Series(base)).all(axis=1)

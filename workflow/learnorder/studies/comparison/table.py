@@ -12,6 +12,8 @@ from learnorder.reporting.text import counted
 from learnorder.stats.intervals import Interval, mean_interval
 from learnorder.studies.comparison.choose import DIGITS
 
+GAIN = ["gain", "ci_low", "ci_high"]
+UNTESTED = "No two arms have been tested yet."
 WORDS = {"noise": "{:.0%} of labels changed", "removed": "{:.0%} removed", "steps": "{:,} steps"}
 WORDS |= {"epochs": "epochs: {}"}
 
@@ -40,13 +42,13 @@ def paired(
         arms = {tuple(k.values()): own.set_index("seed")[value] for k, own in groups(rows, [*base])}
         for arm, own in arms.items():
             row = case | dict(zip(base, arm, strict=True)) | {value: own.mean()}
-            for names, other in [(("gain", "ci_low", "ci_high"), base), (_names(control), control)]:
+            for names, other in [(GAIN, base), (_names(control), control)]:
                 rival = tuple((row | dict(other or {}))[key] for key in base)
                 known = rival in arms and rival != arm
                 gain = _gain(own - arms[rival], tests) if known else Interval()
                 row |= dict(zip(names, gain, strict=False)) | {"seeds": own.count()}
             table.append(row)
-    return pd.DataFrame(table, columns=None if table else [*cases, *base, value, "gain", "seeds"])
+    return pd.DataFrame(table, columns=None if table else [*cases, *base, value, *GAIN, "seeds"])
 
 
 def _gain(differences: pd.Series, tests: int) -> Interval:
@@ -71,13 +73,13 @@ def answer(frame: pd.DataFrame, cases: Sequence[str], base: Mapping[str, Any]) -
     for case, rows in groups(frame.dropna(subset="gain"), cases):
         best = rows.loc[rows["gain"].idxmax()]
         wins, losses = (rows["ci_low"] > 0).sum(), (rows["ci_high"] < 0).sum()
-        name, gain = title(best[[*base]].to_dict()), Interval(*best[["gain", "ci_low", "ci_high"]])
+        name, gain = title(best[[*base]].to_dict()), Interval(*best[GAIN])
         lead = "The best is" if gain.low > 0 else "The highest estimate is that of"
         sentences.append(
             f"{title(case).capitalize() + '. ' if case else ''}Of {counted(len(rows), 'arm')}, the "
             f"intervals show a gain for {wins} and a loss for {losses}. {lead} {name}: {gain:+.2f}."
         )
-    return " ".join(sentences)
+    return " ".join(sentences) or UNTESTED
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
