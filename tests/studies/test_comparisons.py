@@ -105,7 +105,7 @@ def test_the_table_names_the_rate_that_validated_best_and_pairs_by_seed(tmp_path
 
 
 def test_a_reference_that_has_only_its_trials_says_so(tmp_path):
-    table = gains(tmp_path, [(1, arm, "lr1", 9, 0.5) for arm in ("shuffled", "ours")])
+    table = gains(tmp_path, [(0.5, arm, "lr1", 9, 0.5) for arm in ("shuffled", "ours")])
     about = provenance.read(record := tmp_path / "provenance.json")[0]
     assert tables.UNTESTED in " ".join((tmp_path / "gains.md").read_text().split())
     assert repays(table, about["comparison"]) == "Not shown: there are too few runs."

@@ -48,7 +48,8 @@ def paired(
                 gain = _gain(own - arms[rival], tests) if known else Interval()
                 row |= dict(zip(names, gain, strict=False)) | {"seeds": own.count()}
             table.append(row)
-    return pd.DataFrame(table, columns=None if table else [*cases, *base, value, *GAIN, "seeds"])
+    empty = runs.iloc[:0].reindex(columns=[*cases, *base, value, *GAIN, "seeds"])
+    return pd.DataFrame(table) if table else empty
 
 
 def _gain(differences: pd.Series, tests: int) -> Interval:

@@ -122,7 +122,11 @@ def _advice(root: Path, studies: dict[str, Study]) -> list[dict[str, Any]]:
         table, about = read(name)
         ways[advice.WAYS[name]] = advice.repays(table, about["comparison"])
     frame = pd.DataFrame(ways.items(), columns=["in_training", "does_it_repay_its_cost?"])
-    return [*tables, _table(frame, "To train better, in the same time.")]
+    caption = (
+        "To train better, in the same time. Each gain is the best of several, and its interval is "
+        "not widened for that choice."
+    )
+    return [*tables, _table(frame, caption)]
 
 
 def _claims(claims: Path) -> list[dict[str, Any]]:
