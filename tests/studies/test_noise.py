@@ -62,9 +62,10 @@ def test_order_seldom_passes_rounding_by_chance(times, least, most):
     runs = pd.MultiIndex.from_product(cells, names=["epochs", "source", "seed", "fold"]).to_frame()
     generator = np.random.default_rng(0)
     values = generator.normal(size=(400, 2, 2, 6))
-    values[:, 0] *= times
-    values[:, 1, :, 1:] += values[:, 0, :, :1] - values[:, 1, :, :1]
     values[:, 1, :, 0] = values[:, 0, :, 0]
+    effects = generator.normal(0, np.sqrt(times**2 - 1), (400, 2, 6))
+    values[:, 0] += effects
+    values[:, 1] += effects[..., :1]
     table = deviations(runs.reset_index(drop=True).assign(schedule="linear", acc1=values.ravel()))
     assert least <= (table["ratio_low"] > 1).mean() <= most
 

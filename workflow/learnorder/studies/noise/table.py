@@ -20,6 +20,7 @@ CAPTION = (
 
 
 COLUMNS = ["setting", "source", "sd", "ci_low", "ci_high", "runs"]
+RATIO = ["vs_rounding", "ratio_low", "ratio_high"]
 
 
 def deviations(metrics: pd.DataFrame) -> pd.DataFrame:
@@ -29,7 +30,7 @@ def deviations(metrics: pd.DataFrame) -> pd.DataFrame:
         floor = tables.get((setting, "rounding"), table)
         ratio = Interval() if floor is table else order_ratio(table, floor).map(np.square)
         rows.append((setting, source, *components(table)["order"], table.size, *ratio))
-    return pd.DataFrame(rows, columns=[*COLUMNS, "vs_rounding", "ratio_low", "ratio_high"])
+    return pd.DataFrame(rows, columns=COLUMNS + RATIO)
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:

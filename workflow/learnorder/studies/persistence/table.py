@@ -7,9 +7,9 @@ import pandas as pd
 from learnorder.reporting.provenance import footnote
 from learnorder.reporting.tables import read_csv, write_table
 from learnorder.stats.variance import deviation, ratio, within_seeds
+from learnorder.studies.noise.table import RATIO
 
 COLUMNS = ["epochs", "schedule", "accuracy", "order_sd", "ci_low", "ci_high", "rounding_sd", "runs"]
-RATIO = ["vs_rounding", "ratio_low", "ratio_high"]
 CAPTION = (
     "Accuracy in percent, and its standard deviation within a seed, in points, when only the order "
     "or only the rounding differs, over that many runs each. The first interval is the "

@@ -7,6 +7,7 @@ import pandas as pd
 
 from learnorder.stats.intervals import Interval
 from learnorder.studies.comparison.table import answer
+from learnorder.studies.noise.table import RATIO
 from learnorder.studies.variants.table import FORMS
 
 About = dict[str, Any]
@@ -69,7 +70,7 @@ def more_folds(table: pd.DataFrame, about: About) -> str:
 
 
 def noise(table: pd.DataFrame, about: About) -> str:
-    ratio = table.query("source == 'order'")[["vs_rounding", "ratio_low", "ratio_high"]].iloc[0]
+    ratio = table.query("source == 'order'")[RATIO].iloc[0]
     return (
         f"In the first setting, another order causes {Interval(*ratio):.1f} times the variance "
         "that rounding alone does."
