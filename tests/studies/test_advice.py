@@ -1,10 +1,12 @@
 """The report's advice and answers, on tables whose truth is planted."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, plan
 
 from learnorder.core import plugins
+from learnorder.studies.comparison.table import paired
 from learnorder.studies.report import advice, answers, overview
 
 NETWORKS = pd.read_csv(ROOT / "workflow/learnorder/studies/report/networks.csv").fillna(0)
@@ -50,8 +52,19 @@ def test_a_gain_repays_only_if_a_plain_run_of_equal_cost_is_worse(gain, scoring,
             (1, "easy", 50 + gain, 10, gain, scoring),
         ],
         columns=["steps", "arm", "accuracy", "seconds", "gain", "scoring_seconds"],
-    ).eval("ci_low = gain - 1\nci_high = gain + 1")
+    ).eval("ci_low = gain - 1\nci_high = gain + 1\nseeds = 5")
     assert advice.repays(table, {"base": {"arm": "plain"}, "cases": ["steps"]}).startswith(start)
+
+
+@pytest.mark.parametrize(("effect", "least", "most"), [(0, 0, 7), (15, 60, 60)])
+def test_the_best_of_many_arms_seldom_repays_by_chance(effect, least, most):
+    runs = pd.MultiIndex.from_product([range(16), range(5)]).to_frame(False, ["arm", "seed"])
+    design, said = {"base": {"arm": 0}, "cases": []}, []
+    for noise in np.random.default_rng(0).normal(size=(60, len(runs))):
+        runs["accuracy"] = noise + effect * (runs["arm"] == 1)
+        table = paired(runs, "accuracy", [], design["base"]).assign(seconds=1)
+        said.append(advice.repays(table, design))
+    assert least <= sum(each.startswith("Yes") for each in said) <= most
 
 
 def test_bpr_leads_only_where_its_interval_lies_above_zero():

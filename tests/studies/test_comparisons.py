@@ -94,7 +94,7 @@ def test_the_table_names_the_rate_that_validated_best_and_pairs_by_seed(tmp_path
     table = gains(tmp_path, rows)
     assert table["lr"].tolist() == [0.1, 1, 0.1]
     wins = sum(stats.ttest_rel(values[n], values[0]).confidence_interval().low > 0 for n in (1, 2))
-    assert f"Of 2 arms, the intervals show a gain for {wins} " in " ".join(
+    assert f"each taken alone, the intervals show a gain for {wins} " in " ".join(
         (tmp_path / "gains.md").read_text().split()
     )
     for name, first, second in [("ci", 2, 0), ("vs_ours", 2, 1)]:

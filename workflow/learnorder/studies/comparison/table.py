@@ -70,17 +70,15 @@ def _rate(trials: pd.DataFrame) -> float:
 
 
 def answer(frame: pd.DataFrame, cases: Sequence[str], base: Mapping[str, Any]) -> str:
-    sentences = []
-    for case, rows in groups(frame.dropna(subset="gain"), cases):
-        best = rows.loc[rows["gain"].idxmax()]
-        wins, losses = (rows["ci_low"] > 0).sum(), (rows["ci_high"] < 0).sum()
-        name, gain = title(best[[*base]].to_dict()), Interval(*best[GAIN])
-        lead = "The best is" if gain.low > 0 else "The highest estimate is that of"
-        sentences.append(
-            f"{title(case).capitalize() + '. ' if case else ''}Of {counted(len(rows), 'arm')}, the "
-            f"intervals show a gain for {wins} and a loss for {losses}. {lead} {name}: {gain:+.2f}."
-        )
-    return " ".join(sentences) or UNTESTED
+    if (rows := frame.dropna(subset="gain")).empty:
+        return UNTESTED
+    best = rows.loc[rows["gain"].idxmax()]
+    wins, losses = (rows["ci_low"] > 0).sum(), (rows["ci_high"] < 0).sum()
+    return (
+        f"Of {counted(len(rows), 'comparison')} with the first arm, each taken alone, the "
+        f"intervals show a gain for {wins} and a loss for {losses}. The highest estimate is "
+        f"{Interval(*best[GAIN]):+.2f} points ({title(best[[*base, *cases]].to_dict())})."
+    )
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:

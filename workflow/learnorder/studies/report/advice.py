@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from learnorder.stats.intervals import Interval
+from learnorder.stats.intervals import Interval, around
 from learnorder.studies.comparison.table import title
 from learnorder.studies.predictors.table import best_buys, ranked
 
@@ -22,9 +22,17 @@ def budgets(frame: pd.DataFrame, about: dict[str, Any]) -> pd.DataFrame:
     return shown.rename(columns={"seconds": "with_seconds", "predictor": "use"})
 
 
+def _widened(table: pd.DataFrame) -> pd.DataFrame:
+    """The advice takes the best of many arms, and some would gain by chance."""
+    freedom, tests = table["seeds"] - 1, max(table["gain"].count(), 1)
+    error = (table["ci_high"] - table["gain"]) / around(0, 1, freedom).high
+    _, low, high = around(table["gain"], error, freedom, tests)
+    return table.assign(ci_low=low, ci_high=high)
+
+
 def repays(table: pd.DataFrame, design: dict[str, Any]) -> str:
     """An arm must gain, and beat each plain run that takes no longer than it and its scores."""
-    base, cases = design["base"], design["cases"]
+    table, base, cases = _widened(table), design["base"], design["cases"]
     plain = table[(table[[*base]] == pd.Series(base)).all(axis=1)]
     scoring = table.get("scoring_seconds", 0 * table["seconds"]).fillna(0)
     gaining = table.assign(scoring=scoring).query("ci_low > 0").sort_values("gain", ascending=False)

@@ -123,8 +123,8 @@ def _advice(root: Path, studies: dict[str, Study]) -> list[dict[str, Any]]:
         ways[advice.WAYS[name]] = advice.repays(table, about["comparison"])
     frame = pd.DataFrame(ways.items(), columns=["in_training", "does_it_repay_its_cost?"])
     caption = (
-        "To train better, in the same time. Each gain is the best of several, and its interval is "
-        "not widened for that choice."
+        "To train better, in the same time. Here a study's intervals are widened to hold together, "
+        "since we pick its best arm."
     )
     return [*tables, _table(frame, caption)]
 
