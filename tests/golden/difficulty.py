@@ -48,6 +48,13 @@ def neighbours(folder):
     return files.load_all(made(folder, "features.neighbours", machine=MACHINE, **given))
 
 
+@check("herding", "studies.pruning.herding")
+def herding(folder):
+    rows = stored(folder, "rows", train=np.arange(80), targets=LABELS)
+    given = {"features": vectors(folder), "split": rows, "targets": rows, "machine": MACHINE}
+    return files.load_all(made(folder, "studies.pruning.herding", **given))
+
+
 @check("estimated scores", "difficulty.estimate")
 def estimates(folder):
     runs, data = held_out_runs(folder, ratios=(0.3, 0.5)), toy_data(folder / "data.npz")

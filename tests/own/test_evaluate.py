@@ -163,6 +163,13 @@ def test_keep_leaves_that_share_of_each_curated_class_and_all_held_out_images():
     assert len(curated()) == 150
 
 
+@pytest.mark.parametrize("wrong", [0, 0.2])
+def test_keep_does_not_lose_to_random_shares(wrong):
+    _, table = World(test=3000, wrong=wrong).evaluate(evaluate={"seeds": 10})
+    assert (table.filter(like="keep", axis=0)["vs_random_high"] > 0).all()
+    assert table.loc["keep-0.25", "vs_random"] > 0
+
+
 def test_the_probe_is_scikit_learns_logistic_regression(monkeypatch):
     monkeypatch.setattr(probe, "CELLS", 3 * 64)
     world = World(test=0)

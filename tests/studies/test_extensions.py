@@ -128,6 +128,7 @@ def test_the_extensions_write_their_tables_figures_and_orders(extended):
         "hardest",
         "coverage",
         "window",
+        "herding",
     ]
     lasting = checkout.csv("demo/ordering/persistence.csv")
     assert ",".join(lasting).startswith(

@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from golden import made, stored
 from helpers import plan
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from learnorder.difficulty import herding
 from learnorder.errors import UserError
 from learnorder.orders.file import read_order
 from learnorder.orders.pruning import kept
@@ -55,6 +57,30 @@ def test_every_rule_trains_equally_long_and_evenly_on_what_it_keeps(tmp_path, ru
     assert (seen.min() == 130, seen.max() == 169) == (rule == "hardest", rule == "easiest")
 
 
+@pytest.mark.parametrize("count", [1, 3, 40])
+def test_each_herded_pick_brings_the_mean_closest(count):
+    vectors = np.random.default_rng(count).normal(3, size=(count, 5))
+    picks, left = herding.herded(vectors).tolist(), list(range(count))
+    for done, pick in enumerate(picks):
+        gaps = [np.linalg.norm(vectors[[*picks[:done], n]].mean(0) - vectors.mean(0)) for n in left]
+        assert gaps[left.index(pick)] == pytest.approx(min(gaps), abs=1e-9)
+        left.remove(pick)
+    assert not left
+
+
+@pytest.mark.parametrize("part", [2048, 70])
+def test_herding_drops_wrong_labels_and_keeps_each_kind_of_a_class_in_its_share(monkeypatch, part):
+    monkeypatch.setattr(herding, "PART", part)
+    rng, rows = np.random.default_rng(0), np.arange(600)
+    truth, is_rare, is_wrong = rows % 3, rows < 120, rows % 20 == 0
+    features = 4 * np.eye(8)[truth] + 3 * np.eye(8)[3 + is_rare] + rng.normal(0, 0.3, (600, 8))
+    labels = (truth + is_wrong) % 3
+    scores = herding.priority(rows, features, labels, torch.device("cpu"), rows)
+    assert not is_wrong[kept("hardest", scores, labels, 0.1, rng)].any()
+    few = kept("hardest", scores, labels, 0.75, rng)
+    assert np.bincount(labels[few], is_rare[few]) == pytest.approx([10] * 3, abs=1)
+
+
 def test_the_gains_are_scipys_paired_intervals():
     values = np.random.default_rng(0).random((4, 5))
     arms = [("none", "none", 0), ("random", "none", 0.1), ("random", "none", 0.5)]
@@ -78,3 +104,5 @@ def test_too_large_a_sample_and_a_removed_score_are_refused(workdir):
         make(work, work.sample("digits", 5000))
     with pytest.raises(UserError, match=r"pruning\.scores must be .* 'no-such-score' is not"):
         plan(pruning={"scores": ["no-such-score"]})
+    with pytest.raises(UserError, match="'dino' is not a backbone"):
+        plan(pruning={"herding": "dino"})

@@ -225,6 +225,7 @@ curriculum:
 
 pruning:
   scores: [dynamics-confidence]
+  herding: dinov2 # one of predictors.backbones
   removed: [0.25, 0.5, 0.75, 0.9]
   within_classes: true
   steps: [10000]

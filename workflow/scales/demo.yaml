@@ -76,6 +76,7 @@ curriculum:
   augmentation: { pad: 0, flip: false }
 
 pruning:
+  herding: pixels
   steps: 40
   seeds: 3
   network: { name: small, width: 8 }

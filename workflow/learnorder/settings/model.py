@@ -109,6 +109,9 @@ class Settings(OwnSettings, Machine):
                     f"{key} must be one of predictors.methods, with all its parts. "
                     f"'{unknown[0]}' is not. {suggestion(unknown[0], known)}"
                 )
+        if (space := self.pruning.herding) and space not in self.predictors.backbones:
+            hint = suggestion(space, self.predictors.backbones)
+            raise ValueError(f"pruning.herding: '{space}' is not a backbone. {hint}")
         if self.tag and self.images:
             raise ValueError("tag is for the studies. Keep a variation on your images with name=")
         for key in ("data_dir", "imagenet_dir"):

@@ -201,6 +201,7 @@ class Curriculum(Comparison):
 
 class Pruning(Comparison):
     scores: Several[Name]
+    herding: Name | None
     removed: Several[Share]
     within_classes: bool
     steps: Several[Count]

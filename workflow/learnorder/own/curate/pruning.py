@@ -7,14 +7,12 @@ import numpy as np
 
 from learnorder.core import files
 from learnorder.core.streams import stream
-from learnorder.difficulty.support import among
+from learnorder.difficulty.herding import priority
 from learnorder.features.groups import groups_of
-from learnorder.orders.pruning import Rule, kept
+from learnorder.orders.pruning import kept
 from learnorder.own.curate.outcome import Curation, Outcome
 from learnorder.settings.machine import Machine
 from learnorder.training import hardware
-
-RULE: Rule = "window"
 
 
 def label_numbers(outcome: Outcome) -> np.ndarray:
@@ -39,8 +37,10 @@ def pruned(
     """Those of `rows` that stay, at each share."""
     vectors, groups = files.load(features, "features"), groups_of(curation.data, curation.copies)
     with hardware.claimed(machine) as device:
-        scores = among(rows, vectors, labels, device, groups)["support"]
-    found = (kept(RULE, scores, labels[rows], 1 - share, stream(0, "keep")) for share in shares)
+        scores = priority(rows, vectors, labels, device, groups)
+    found = (
+        kept("hardest", scores, labels[rows], 1 - share, stream(0, "keep")) for share in shares
+    )
     return [np.sort(rows[each]) for each in found]
 
 

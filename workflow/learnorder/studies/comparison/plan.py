@@ -21,6 +21,7 @@ from learnorder.studies.predictors.plan import work_behind
 
 # By name, what each changes in a run. The first is the base.
 Arms = Mapping[Any, Mapping[str, Any]]
+SCORING = ("difficulty.predict", "studies.pruning.herding")
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def _fields(
 def _scoring(data: Catalogue, arm: Mapping[str, Any], dataset: str) -> list[Step]:
     """The work behind the scores that an arm needs."""
     steps = (step for item in walk(arm) if isinstance(item, Step) for step in ancestry(item))
-    scores = {step: None for step in steps if step.module == "difficulty.predict"}
+    scores = {step: None for step in steps if step.module in SCORING}
     return list({each: None for step in scores for each in work_behind(data, step, dataset)})
 
 
