@@ -2,14 +2,17 @@ import os
 import shutil
 
 import pytest
+import scipy.linalg  # noqa: F401  Loaded now, so that its threads are limited too.
 import torch
 from filelock import FileLock
 from helpers import TINY, Checkout, write_cifar, write_imagenet, write_timm_model
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
+threadpool_limits(1)  # On busy cores, threads that wait for each other can take minutes.
 # The SLURM plugin calls sacct as it loads. With no configuration, that would ask DNS for one.
 os.environ["SLURM_CONF"] = os.devnull
 
