@@ -12,7 +12,7 @@ from learnorder.reporting import provenance
 from learnorder.settings.layers import merge, read_yaml
 
 pytestmark = pytest.mark.slow
-FIGURES = 15
+FIGURES = 16
 
 
 @pytest.fixture(scope="module")
