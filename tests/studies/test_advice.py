@@ -78,5 +78,11 @@ def test_bpr_leads_only_where_its_interval_lies_above_zero():
 
 def test_order_lasts_only_where_its_interval_clears_rounding():
     table = pd.DataFrame({"epochs": [1, 16], "order_sd": [0.9, 0.3], "ratio_low": [1.6, 0.9]})
-    said = answers.persistence(table.assign(schedule="linear"), ABOUT)
-    assert "1, linear (0.90 points). That is not shown at: 16, linear" in said
+    table["schedule"] = "linear"
+    assert answers.persistence(table, ABOUT).endswith(
+        "0.90 points at 1 epoch; 0.30 points at 16 epochs. That exceeds rounding at 1 epoch with a "
+        "linear rate."
+    )
+    assert answers.persistence(table.assign(epochs=4, ratio_low=0.9), ABOUT).endswith(
+        "0.30 to 0.90 points at 4 epochs. That is not shown to exceed rounding."
+    )

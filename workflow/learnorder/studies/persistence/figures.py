@@ -24,6 +24,6 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
         axes.set(title=f"Schedule: {schedule}", xscale="log", xlabel="Epochs, and the accuracy")
         axes.set_xticks(rows["epochs"], map("{}\n{:.0f}%".format, rows["epochs"], rows["accuracy"]))
         axes.minorticks_off()
-    panels[0].set(ylabel="Standard deviation of accuracy (points)", ylim=(0, None))
+    panels[0].set(ylabel="SD of accuracy (points)", ylim=(0, None))
     style.legend(figure)
     style.save(figure, f"Bars are 95% intervals. {footnote(provenance)}", png, pdf)

@@ -78,16 +78,15 @@ def noise(table: pd.DataFrame, about: About) -> str:
 
 
 def persistence(table: pd.DataFrame, about: About) -> str:
-    def where(rows: pd.DataFrame) -> str:
-        return _listed(
-            f"{r.epochs}, {r.schedule} ({r.order_sd:.2f} points)" for r in rows.itertuples()
-        )
+    def length(epochs: Any) -> str:
+        return f"{epochs} epoch{'s' * (int(epochs) != 1)}"
 
-    lasts = table["ratio_low"] > 1
-    return (
-        f"Order moves accuracy more than rounding at these epochs and schedules: "
-        f"{where(table[lasts])}. That is not shown at: {where(table[~lasts])}."
-    )
+    ends = table.groupby("epochs")["order_sd"].agg(["min", "max"]).map("{:.2f}".format)
+    sizes = (f"{' to '.join(dict.fromkeys(sd))} points at {length(n)}" for n, sd in ends.iterrows())
+    lasts = table.query("ratio_low > 1").itertuples()
+    where = _listed((f"{length(r.epochs)} with a {r.schedule} rate" for r in lasts), "")
+    verdict = f"exceeds rounding at {where}" if where else "is not shown to exceed rounding"
+    return f"Another order moves accuracy by {_listed(sizes)}. That {verdict}."
 
 
 def comparison(table: pd.DataFrame, about: About) -> str:
