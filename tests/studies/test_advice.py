@@ -86,3 +86,14 @@ def test_order_lasts_only_where_its_interval_clears_rounding():
     assert answers.persistence(table.assign(epochs=4, ratio_low=0.9), ABOUT).endswith(
         "0.30 to 0.90 points at 4 epochs. That is not shown to exceed rounding."
     )
+
+
+def test_a_pruning_rule_is_judged_beside_random_and_not_beside_all_rows():
+    table = pd.DataFrame({"rule": ["random", "window", "window", "easiest"]})
+    table = table.assign(steps=1000, removed=[0.9, 0.5, 0.9, 0.9], gain=-7.0)
+    table["vs_random"] = gain = pd.Series([np.nan, -0.5, 5, -40])
+    table = table.assign(vs_random_low=gain - 1, vs_random_high=gain + 1)
+    assert answers.pruning(table, ABOUT).endswith(
+        "window gains in 1 and loses in 0 of 2; easiest gains in 0 and loses in 1 of 1. "
+        "The highest estimate is +5.00 [+4.00, +6.00] points (window, 90% removed, 1,000 steps)."
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from learnorder.reporting import provenance as origin
 from learnorder.reporting import style
@@ -15,6 +16,8 @@ GAIN = "Gain (points of accuracy)"
 
 
 def _curves(axes: Axes, rows: pd.DataFrame, names: list[str], amount: str) -> None:
+    # An arm that collapses would otherwise flatten all the others.
+    axes.set_yscale("symlog", linthresh=1, linscale=0.4)
     step = rows[amount].max() / 100  # Side by side, so that all show.
     curves = list(groups(rows.sort_values(amount, kind="stable"), names))
     for place, (keys, own) in enumerate(curves):
@@ -22,7 +25,10 @@ def _curves(axes: Axes, rows: pd.DataFrame, names: list[str], amount: str) -> No
         (line,) = axes.plot(across, own["gain"], marker=marker, label=title(keys))
         axes.vlines(across, own["gain_low"], own["gain_high"], line.get_color())
     axes.axhline(0, **style.BASELINE)
-    axes.set(xlabel=amount.capitalize(), ylabel=GAIN, xticks=rows[amount].unique())
+    axes.yaxis.set_major_locator(FixedLocator([-100, -30, -10, -3, -1, 0, 1, 3, 10, 30]))
+    axes.yaxis.set_major_formatter(ScalarFormatter())
+    label = f"{GAIN},\nlogarithmic beyond ±1"
+    axes.set(xlabel=amount.capitalize(), ylabel=label, xticks=rows[amount].unique())
 
 
 def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
@@ -33,7 +39,7 @@ def main(table: Path, provenance: Path, png: Path, pdf: Path) -> None:
     (*names, last), across = base, min(len(panels), 2) or 1
     down, is_curve = math.ceil(len(panels) / across), not isinstance(base[last], str)
     lines = max((len(rows) for _, rows in panels), default=0)
-    figure = style.canvas(0.9 + down * (2.6 if is_curve else 0.6 + 0.22 * lines))
+    figure = style.canvas(0.9 + down * (3.2 if is_curve else 0.6 + 0.22 * lines))
     if not panels:
         style.message(figure.add_subplot(), UNTESTED)
     for place, (case, rows) in enumerate(panels):

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from learnorder.stats.intervals import Interval
-from learnorder.studies.comparison.table import answer
+from learnorder.studies.comparison.table import answer, title
 from learnorder.studies.noise.table import RATIO
 from learnorder.studies.variants.table import FORMS
 
@@ -93,7 +93,25 @@ def comparison(table: pd.DataFrame, about: About) -> str:
     return answer(table, about["comparison"]["cases"], about["comparison"]["base"])
 
 
+def pruning(table: pd.DataFrame, about: About) -> str:
+    """A rule is worth its scores only where it beats removing as many rows at random."""
+    if "vs_random" not in table or (rows := table.dropna(subset="vs_random")).empty:
+        return comparison(table, about)
+    rules = (
+        f"{rule} gains in {(own['vs_random_low'] > 0).sum()} and loses in "
+        f"{(own['vs_random_high'] < 0).sum()} of {len(own)}"
+        for rule, own in rows.groupby("rule", sort=False)
+    )
+    best = rows.loc[rows["vs_random"].idxmax()]
+    gain = Interval(*best[["vs_random", "vs_random_low", "vs_random_high"]])
+    return (
+        f"Beside removing as many rows at random, with each case taken alone: "
+        f"{_listed(rules)}. The highest estimate is {gain:+.2f} points "
+        f"({title(best[['rule', 'removed', 'steps']].to_dict())})."
+    )
+
+
 ANSWERS: dict[str, Callable[[pd.DataFrame, About], str]] = {
     each.__name__: each
-    for each in (predictors, variants, overfitting, more_folds, noise, persistence)
+    for each in (predictors, variants, overfitting, more_folds, noise, persistence, pruning)
 }
