@@ -116,6 +116,11 @@ def test_the_right_command_keeps_the_options():
         mistakes.refuse(words[:1], words[-1:], bundle.shipped(ROOT), [], bool, words)
 
 
+def test_an_unset_shell_variable_does_not_pass_for_an_export():
+    with pytest.raises(UserError, match="export= has no value"):
+        mistakes.refuse(["curate"], ["export="], bundle.shipped(ROOT), [], bool)
+
+
 def test_the_help_fits_a_screen():
     lines = cli.HELP.splitlines()
     assert len(lines) <= 24

@@ -103,7 +103,9 @@ def test_it_says_no_where_right_labels_are_spoilt():
 def test_it_cannot_tell_on_a_small_test_split_and_says_when_nothing_changed():
     world = World(test=30, wrong=0.02)
     assert world.evaluate(world.truth)[0].startswith("This test cannot tell")
-    assert world.evaluate()[0].startswith("Nothing to compare")
+    said, table = world.evaluate()
+    assert said.startswith("No cleaning to judge")
+    assert table.loc["curated", ["gain", "ci_low", "ci_high"]].tolist() == [0, 0, 0]
 
 
 def test_taking_every_suggestion_blindly_does_not_pass_for_a_gain():
@@ -161,6 +163,20 @@ def test_keep_leaves_that_share_of_each_curated_class_and_all_held_out_images():
         path[path.index("a.npz") :] for path in half.query("split == 'train'")["path"]
     } == judged
     assert len(curated()) == 150
+
+
+def test_keep_doubts_no_label_that_the_user_has_checked():
+    world = World(train=150, test=30, wrong=0.1, gap=8)
+    odd = np.flatnonzero(world.given[:150] != world.truth[:150])
+
+    def pruned(lines):
+        Path("kept.csv").write_text("\n".join(["path,action", *lines]))
+        own = world.own(keep=0.8, decisions="kept.csv")
+        make(world.work, step := own.curate["pruned"])
+        return np.isin(odd, world.rows[files.load(step.path, "pruned")])
+
+    assert pruned([]).all()
+    assert pruned(f"{world.path(n)},keep" for n in odd).mean() < 0.4
 
 
 @pytest.mark.parametrize("wrong", [0, 0.2])

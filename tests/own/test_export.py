@@ -137,3 +137,8 @@ def test_the_docs_lead_from_parquet_shards_to_a_cleaned_folder(workdir, tiny_mod
         [sys.executable, "-c", code], workdir, env=os.environ | OFFLINE
     )
     assert len(read_rows(Path("pets-clean/record.csv"))) == 4
+    table = "images=results/own/pets/curated.csv"
+    checkout.snakemake("curate", "--config", table, "export=again")
+    assert read_rows(Path("again/images.csv")) == read_rows(Path("pets-clean/images.csv"))
+    said = checkout.snakemake("curate", "--config", "images=pets", shown=True)
+    assert "180 of 180" in said and "keep=0.5 had pruned are back" in said

@@ -1,6 +1,6 @@
 # What remains of a user's images after their review, and did it help?
 
-CURATED = own("curate", "curation", "pruned", "absent")
+CURATED = own("curate", "curation", "pruned", "keep", "absent")
 EXPORTED_OWN = own("curate", "curation", "pruned", "name", export=SETTINGS.export)
 EVALUATED = own("evaluate", "variants", "probe", "runs", "about", "name")
 

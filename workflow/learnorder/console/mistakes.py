@@ -47,6 +47,8 @@ def refuse(
     for key, readers in {"export=": {"curate"}, "keep=": {"curate", "evaluate"}}.items():
         if any(word.startswith(key) for word in typed) and readers.isdisjoint(targets):
             raise UserError(f"{key} is for curate:\n{command(['curate'], typed)}")
+        if key in typed:
+            raise UserError(f"{key} has no value. Give one, or leave it out.")
     for target in targets:
         place = re.match(r"results/([^/]+)/(?:tags/([^/]+)/)?", os.path.relpath(target))
         if place and place[1] in get_args(Scale) and not can_make(target):

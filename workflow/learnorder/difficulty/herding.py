@@ -1,5 +1,7 @@
 """Rank each class's images, so that however many of the first are kept, they stand for it well."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 
@@ -29,9 +31,11 @@ def priority(
     labels: np.ndarray,
     device: torch.device,
     groups: np.ndarray,
+    confirmed: Sequence[int] = (),
 ) -> np.ndarray:
     """Of `rows`, as if no other existed. The highest stay longest, and doubted labels go first."""
     support = among(rows, features, labels, device, groups)["support"]
+    support[np.isin(rows, confirmed)] = 1
     scores, centre = support - 1, features[rows].mean(0, dtype=np.float64)
     for members in Pool(labels[rows]).classes():
         trusted = stream(0, "herding").permutation(members[support[members] >= DOUBTED])

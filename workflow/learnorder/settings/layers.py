@@ -157,7 +157,10 @@ def _explain(fault: Mapping[str, Any], merged: Mapping[str, Any]) -> tuple[str, 
     if fault["type"] == "model_type":
         return key, f"give keys and values, as in {{key: value}}, not {fault['input']!r}"
     if key == "keep":
-        return key, f"give a share of at most 1, such as 0.5 for half, not {fault['input']!r}"
+        return (
+            key,
+            f"give a share above 0 and up to 1, such as 0.5 for half, not {fault['input']!r}",
+        )
     if key == "compile":
         return key, f"should be auto, true or false, not {fault['input']!r}"
     return key, f"{fault['msg'].removeprefix('Input ')}, not {fault['input']!r}"

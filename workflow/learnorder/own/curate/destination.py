@@ -36,9 +36,10 @@ def check_contents(export: Path, source: str, read: bool) -> list[tuple[str, str
         if is_ours or (path.is_dir() and not path.is_symlink()) or path.name in LEFT_BY_VIEWERS:
             continue
         if name not in names or (read and (name, files.file_digest(path)) not in made):
+            why = "has changed since the export" if name in names else "no export made"
             raise UserError(
-                f"export={export} holds '{brief(name)}', which is not as exported. Nothing "
-                "is overwritten: name a new or empty folder."
+                f"export={export} holds '{brief(name)}', which {why}. Nothing is overwritten: "
+                "name a new or empty folder."
             )
     gone = sorted(name for name in names if not (export / name).exists())
     if 0 < len(gone) < len(names) and not manifest.get("replacing"):

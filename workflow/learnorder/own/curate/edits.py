@@ -22,7 +22,11 @@ Written = Sequence[Sequence[str]]  # For each row: its path, its label and its i
 
 
 def write_table(
-    table: Path, header: list[str], rows: Sequence[Sequence[object]], identities: Iterable[str]
+    table: Path,
+    header: list[str],
+    rows: Sequence[Sequence[object]],
+    identities: Iterable[str],
+    share: float = 1,
 ) -> None:
     """The note comes first, and the present one next to last: a stopped job looks like no edit."""
     if table.exists() and (present := _note(table, table)).exists():
@@ -30,7 +34,13 @@ def write_table(
     with files.atomic(table) as scratch:
         write_rows(scratch, header, rows)
         written = [[*row[:2], identity] for row, identity in zip(rows, identities, strict=True)]
-        files.write_json(_note(table, scratch), {"rows": written})
+        files.write_json(_note(table, scratch), {"rows": written, "keep": share})
+
+
+def kept_share(table: Path) -> float:
+    """The `keep` with which we wrote a table of this name."""
+    notes = _notes(table.parent, table.stem) if table.exists() else []
+    return files.read_json(notes[-1]).get("keep", 1) if notes else 1
 
 
 def adopt(table: Path, listing: Listing) -> None:

@@ -37,6 +37,7 @@ class History:
             self.first = _overlaid(first, given)
         folder, table = results.earlier(self.first), results.given if results.origin else None
         earlier = stored(folder)
+        self.keep = settings.keep or (edits.kept_share(table) if table else 1)
         self.record = Record(self.first, folder, earlier.get("taken", []))
         self.edited: list[Path] = []
         self.unnoted: list[Path] = []

@@ -26,6 +26,7 @@ class Outcome:
     """Images are numbered by their rows in the first input's prepared data."""
 
     def __init__(self, curation: Curation) -> None:
+        self.curation = curation
         self.joined = joined = Joined(curation.listing, curation.data)
         self.entries = [joined.entry(row) for row in range(len(joined.images))]
         decisions = [Decision(*row) for row in files.read_json(curation.decisions)["rows"]]

@@ -25,7 +25,7 @@ def curation(first: Input, copies: Step | None) -> dict[str, Any]:
 
 
 def plan(first: Input) -> dict[str, Any]:
-    can_leak, share = len({e.split for e in first.listing.images}) > 1, first.settings.keep or 1
+    can_leak, share = len({e.split for e in first.listing.images}) > 1, first.history.keep
     given, pruned = curation(first, grouping(first) if can_leak or share < 1 else None), None
     if share < 1:
         pruned = first.plan.step(
@@ -36,4 +36,5 @@ def plan(first: Input) -> dict[str, Any]:
             features=described_images(first)["features"],
             keep=share,
         )
-    return {"curation": given, "pruned": pruned, "absent": first.history.record.absent()}
+    absent = first.history.record.absent()
+    return {"curation": given, "pruned": pruned, "keep": share, "absent": absent}

@@ -27,17 +27,13 @@ def remaining(outcome: Outcome, rows: Collection[int]) -> np.ndarray:
 
 
 def pruned(
-    curation: Curation,
-    features: Path,
-    rows: np.ndarray,
-    labels: np.ndarray,
-    shares: Sequence[float],
-    machine: Machine,
+    outcome: Outcome, features: Path, rows: np.ndarray, shares: Sequence[float], machine: Machine
 ) -> list[np.ndarray]:
-    """Those of `rows` that stay, at each share."""
-    vectors, groups = files.load(features, "features"), groups_of(curation.data, curation.copies)
+    """Those of `rows` that stay, at each share. A label that the user has checked stands."""
+    vectors, labels = files.load(features, "features"), label_numbers(outcome)
+    groups = groups_of(outcome.curation.data, outcome.curation.copies)
     with hardware.claimed(machine) as device:
-        scores = priority(rows, vectors, labels, device, groups)
+        scores = priority(rows, vectors, labels, device, groups, list(outcome.decided))
     found = (
         kept("hardest", scores, labels[rows], 1 - share, stream(0, "keep")) for share in shares
     )
@@ -47,5 +43,5 @@ def pruned(
 def main(curation: Curation, features: Path, keep: float, output: Path, machine: Machine) -> None:
     outcome = Outcome(curation)
     rows = remaining(outcome, outcome.training_rows())
-    (staying,) = pruned(curation, features, rows, label_numbers(outcome), [keep], machine)
+    (staying,) = pruned(outcome, features, rows, [keep], machine)
     files.save(output, {"pruned": np.setdiff1d(rows, staying)})

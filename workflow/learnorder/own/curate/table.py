@@ -6,7 +6,7 @@ from pathlib import Path
 from learnorder.core import files
 from learnorder.core.progress import log
 from learnorder.errors import UserError
-from learnorder.own.curate.edits import write_table
+from learnorder.own.curate.edits import kept_share, write_table
 from learnorder.own.curate.outcome import Curation, Outcome
 from learnorder.own.ingest.entries import Entry
 from learnorder.own.ingest.rows import write_rows
@@ -42,14 +42,20 @@ def curated(outcome: Outcome, pruned: Path | None) -> tuple[dict[Entry, int], li
 
 
 def main(
-    curation: Curation, absent: list[str], table: Path, changes: Path, pruned: Path | None = None
+    curation: Curation,
+    absent: list[str],
+    table: Path,
+    changes: Path,
+    pruned: Path | None = None,
+    keep: float = 1,
 ) -> None:
     left, changed = curated(outcome := Outcome(curation), pruned)
     if not left:
         raise UserError("The decisions drop every image. Take some back in record.csv.")
     cells = [(str(outcome.joined.root / e.path), e.label, e.split, e.group) for e in left]
     identities = [outcome.identities[row] for row in left.values()]
-    write_table(table, ["path", "label", "split", "group"], cells, identities)
+    before = kept_share(table)
+    write_table(table, ["path", "label", "split", "group"], cells, identities, keep)
     changed += [(path, "unknown", "") for path in absent]
     write_rows(changes, ["path", "change", "detail"], changed)
     counts = Counter(change for _, change, _ in changed)
@@ -57,9 +63,11 @@ def main(
         f"curated.csv has {len(left):,} of {len(outcome.entries):,} images: "
         f"{counts['relabelled']:,} relabelled, {counts['kept']:,} kept, {counts['dropped']:,} "
         f"dropped, and {counts['leaked']:,} removed as leaks. "
-        + f"{counts['pruned']:,} are pruned. " * bool(pruned)
+        + f"keep={keep:g} prunes {counts['pruned']:,} training images. " * (keep < 1)
         + "changes.csv names each."
     )
+    if before < keep == 1:
+        log.warning(f"The images that keep={before:g} had pruned are back.")
     doubts = outcome.ties.sentences(set(left.values()))["doubts"]
     for warning in filter(None, [doubts, *_losses(outcome, list(left))]):
         log.warning("Warning: %s", one_line(warning))

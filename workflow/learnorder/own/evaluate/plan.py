@@ -14,7 +14,7 @@ def plan(first: Input, curation: dict[str, Any]) -> dict[str, Any]:
     settings, described = first.settings.evaluate, described_images(first)
     data, features = described["data"], described["features"]
     given = {entry.split in HELD_OUT for entry in first.listing.images}
-    shares = sorted({*settings.shares, first.settings.keep or 1} - {1}, reverse=True)
+    shares = sorted({*settings.shares, first.history.keep} - {1}, reverse=True)
     variants = first.plan.step(
         "own.evaluate.variants",
         "data/own_rows",

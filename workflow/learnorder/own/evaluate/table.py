@@ -25,9 +25,7 @@ def _points(gain: Interval) -> str:
 def answer(gain: Interval, with_aside: float, is_changed: bool) -> str:
     """`with_aside` is the gain if the images that were set aside count, with their first labels."""
     if not is_changed:
-        return (
-            "Nothing to compare yet: no training image is relabelled, dropped or removed as a leak."
-        )
+        return "No cleaning to judge yet: no training image is relabelled, dropped or leaked."
     change = f"changes the accuracy by {_points(gain)}"
     if gain.low > 0 and with_aside > 0:
         return f"Yes, cleaning helped: it {change}."
@@ -59,10 +57,13 @@ def main(
     for key, classes in predicted.items():
         draws[key.partition("/")[0]].append(classes == stored["truth"])
     right, test = {key: np.array(each, float) for key, each in draws.items()}, slice(counts["test"])
+    is_changed = counts["relabelled"] + counts["removed"] > 0
 
     def gain(variant: str, base: str) -> Interval:
         if variant == base or base not in right:
             return Interval()
+        if {variant, base} == {"raw", "curated"} and not is_changed:
+            return Interval(0.0, 0.0, 0.0)
         pair = right[variant][:, test], right[base][:, test]
         return paired_accuracy(*pair, stored["groups"][test]).map(lambda share: 100 * share)
 
@@ -77,9 +78,7 @@ def main(
     )
     shown = with_intervals(frame, digits=1).assign(accuracy=frame["accuracy"].map("{:.1f}".format))
     frame.loc[frame["variant"] == "raw", COLUMNS[3:6]] = 0.0
-    said = answer(
-        gain("curated", "raw"), 100 * with_aside, counts["relabelled"] + counts["removed"] > 0
-    )
+    said = answer(gain("curated", "raw"), 100 * with_aside, is_changed)
     caption = f"Accuracy in percent on {counts['test']:,} held-out images, and the gain over raw."
     write_table(table, frame, f"{said} {caption}", shown)
     values = {"name": name, "said": said, "about": about, "counts": counts}

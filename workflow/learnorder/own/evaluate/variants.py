@@ -55,7 +55,7 @@ def main(
             f"their group in training, and {len(test)} remain to judge by. Give another split."
         )
     parts = {"raw/0": np.array(raw), "curated/0": train}
-    staying = pruned(curation, features, train, labels, shares, machine) if shares else []
+    staying = pruned(outcome, features, train, shares, machine) if shares else []
     for share, own in zip(shares, staying, strict=True):
         parts[f"keep-{share:g}/0"] = own
         for seed in range(seeds):
