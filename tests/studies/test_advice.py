@@ -97,3 +97,4 @@ def test_a_pruning_rule_is_judged_beside_random_and_not_beside_all_rows():
         "window gains in 1 and loses in 0 of 2; easiest gains in 0 and loses in 1 of 1. "
         "The highest estimate is +5.00 [+4.00, +6.00] points (window, 90% removed, 1,000 steps)."
     )
+    assert answers.pruning(table.drop(columns="steps"), ABOUT).endswith("(window, 90% removed).")

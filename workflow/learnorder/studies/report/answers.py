@@ -107,7 +107,7 @@ def pruning(table: pd.DataFrame, about: About) -> str:
     return (
         f"Beside removing as many rows at random, with each case taken alone: "
         f"{_listed(rules)}. The highest estimate is {gain:+.2f} points "
-        f"({title(best[['rule', 'removed', 'steps']].to_dict())})."
+        f"({title(best.filter(['rule', 'removed', 'steps']).to_dict())})."
     )
 
 
