@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
+from tqdm import tqdm
 
 from learnorder.core import files
 from learnorder.core.launch import cores
@@ -64,7 +65,9 @@ def survey(
         seen = {name: known[name] for name in names if _is_known(root, name, known, afresh)}
         new = [name for name in names if name not in seen]
         examined = in_threads(partial(_examine, root), new, "checking files", min(cores(), 8))
-        seen |= zip(new, examined, strict=True)
+        # No job runs yet, so nothing else shows that this is under way.
+        shown = tqdm(examined, "checking files", len(new), leave=False, disable=None, delay=2)
+        seen |= zip(new, shown, strict=True)
         scales = _scales([facts[4] for facts in seen.values() if facts[4]])
         entries = [e if e.fault else _examined(e, seen[e.path], scales) for e in entries]
         check_readable(entries)
