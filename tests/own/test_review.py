@@ -336,3 +336,8 @@ def test_a_full_page_keeps_to_its_limit_and_says_what_it_left_out(tmp_path, monk
         and 5 < len(shown["flagged"]) < FLAGGED
     )
     assert f"room for the first {len(shown['flagged'])} of {FLAGGED}" in text
+
+
+def test_a_long_list_of_small_pictures_keeps_its_beginning(tmp_path, monkeypatch):
+    monkeypatch.setattr(review, "LONGEST", 10)
+    assert f"room for the first 10 of {FLAGGED}" in Made(tmp_path).file.read_text()

@@ -19,6 +19,7 @@ from learnorder.reporting import page, style
 
 TEMPLATE = "own/difficulty/page.html.j2"
 PAGE_BYTES = 19_900_000
+LONGEST = 5_000  # Of one list. A browser needs over a minute for 18,000 cards.
 BEYOND = 300  # How far past the cut-off the ranking goes on.
 NEIGHBOURS = 4
 ENDS, EARLIER = ("easiest", "hardest"), ("decided", "judged")
@@ -53,7 +54,7 @@ def _fill(
     }
     shown: dict[str, list[Any]] = {name: [] for name in lists}
     for names in (["flagged", "leaks", "doubts", "copies"], ["beyond", "past", "flawed", *EARLIER]):
-        for place, items in enumerate(zip_longest(*(lists[name] for name in names))):
+        for place, items in enumerate(zip_longest(*(lists[name][:LONGEST] for name in names))):
             for name, item in zip(names, items, strict=True):
                 needed = item[:2] if isinstance(item, tuple) else [item]
                 size = SMALL if name in ("flawed", *EARLIER) else LARGE
