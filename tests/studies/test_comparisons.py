@@ -73,13 +73,13 @@ def test_the_controls_of_a_curriculum_differ_from_it_as_their_names_say(workdir)
     assert set(orders["shuffled"]) == set(rows)
 
 
-def gains(folder, rows):
+def gains(folder, rows, **cost):
     metrics = pd.DataFrame(rows, columns=["epochs", "arm", "stage", "seed", "acc1"])
     design = {"cases": ["epochs"], "base": {"arm": "shuffled"}, "control": {"arm": "ours"}}
     design |= {"lrs": [0.1, 1], "opening": "Does it help?"}
     about = {"scale": "cpu", "datasets": {"a": "A"}, "comparison": design}
     keys = metrics.drop(columns="acc1").to_dict("records")
-    runs = [{"keys": each, "seconds": 1, "diverged": False, "machines": []} for each in keys]
+    runs = [{"keys": k, "seconds": 1, "diverged": False, "machines": []} | cost for k in keys]
     write_csv(folder / "metrics.csv", metrics)
     provenance.write(folder / "provenance.json", about, runs)
     tables.main(folder / "metrics.csv", folder / "provenance.json", folder / "gains.csv")
@@ -102,6 +102,15 @@ def test_the_table_names_the_rate_that_validated_best_and_pairs_by_seed(tmp_path
         assert table.loc[2, [f"{name}_low", f"{name}_high"]].tolist() == pytest.approx(
             list(expected), 1e-5
         )
+
+
+def test_scores_that_took_a_moment_still_have_a_cost(tmp_path):
+    record = {"code": "", "fingerprints": {}, "diverged": False, "seconds": 0.004, "machines": []}
+    files.save(run := tmp_path / "run.npz", {}, record)
+    cost = provenance.describe(provenance.Entry(keys={}, run=run, scoring=(run, run)))
+    rows = [(1, arm, "test", 0, 0.5) for arm in ("shuffled", "ours")]
+    table = gains(tmp_path, rows, scoring_seconds=cost["scoring_seconds"])
+    assert table["scoring_seconds"].tolist() == [0.008, 0.008]
 
 
 def test_a_reference_that_has_only_its_trials_says_so(tmp_path):

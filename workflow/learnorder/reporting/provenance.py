@@ -58,7 +58,7 @@ def describe(entry: Entry) -> dict[str, Any]:
         "name": entry.run.parent.name,
         "older_code": entry.older_code,
         **{key: record[key] for key in kept},
-        **({"scoring_seconds": round(scoring, 1)} if scoring else {}),
+        **({"scoring_seconds": scoring} if scoring else {}),
     }
 
 

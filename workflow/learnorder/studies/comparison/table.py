@@ -93,7 +93,7 @@ def main(metrics: Path, provenance: Path, table: Path) -> None:
         frame = frame.join(trials.groupby(keys)[["stage", "acc1"]].apply(_rate).rename("lr"), keys)
     costs = pd.DataFrame([run["keys"] | run for run in records]).query("stage == 'test'")
     seconds = costs.columns.intersection(["seconds", "scoring_seconds"])
-    frame = frame.join(costs.groupby(keys)[seconds].mean().round(1), keys)
+    frame = frame.join(costs.groupby(keys)[seconds].mean(), keys)
     tuned = f", at each arm's best rate of {', '.join(f'{lr:g}' for lr in lrs)}" * bool(lrs)
     caption = (
         f"{about['comparison']['opening']} Test accuracy in percent{tuned}, and the gain in points "
