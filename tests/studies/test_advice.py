@@ -56,6 +56,17 @@ def test_a_gain_repays_only_if_a_plain_run_of_equal_cost_is_worse(gain, scoring,
     assert advice.repays(table, {"base": {"arm": "plain"}, "cases": ["steps"]}).startswith(start)
 
 
+def test_a_controls_gain_is_not_credited_to_the_curriculum():
+    table = pd.DataFrame({"arm": ["shuffled", "easy-first", "drop-suspects"], "gain": [None, 0, 9]})
+    table = table.assign(accuracy=[50, 50, 59], seconds=1, seeds=5, ci_high=table["gain"] + 1)
+    said = {
+        way: advice.repays(table, {"base": {"arm": "shuffled"}, "cases": []}, arm).split(":")[0]
+        for way, (study, arm) in advice.WAYS.items()
+        if study == "curriculum"
+    }
+    assert said == {"A curriculum": "Not shown", "Dropping doubted labels": "Yes"}
+
+
 @pytest.mark.parametrize(("effect", "least", "most"), [(0, 0, 7), (15, 60, 60)])
 def test_the_best_of_many_arms_seldom_repays_by_chance(effect, least, most):
     runs = pd.MultiIndex.from_product([range(16), range(5)]).to_frame(False, ["arm", "seed"])

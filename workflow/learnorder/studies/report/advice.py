@@ -8,7 +8,12 @@ from learnorder.stats.intervals import Interval, around
 from learnorder.studies.comparison.table import title
 from learnorder.studies.predictors.table import best_buys, ranked
 
-WAYS = {"orders": "A better order", "curriculum": "A curriculum", "pruning": "Pruning"}
+WAYS = {  # Each way's study, and its one arm where the others test something else.
+    "A better order": ("orders", None),
+    "A curriculum": ("curriculum", "easy-first"),
+    "Dropping doubted labels": ("curriculum", "drop-suspects"),
+    "Pruning": ("pruning", None),
+}
 VERDICTS = [
     "Yes: {}.",
     "Not shown: {}, but no plain run was as long as it and its scores.",
@@ -30,10 +35,11 @@ def _widened(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(ci_low=low, ci_high=high)
 
 
-def repays(table: pd.DataFrame, design: dict[str, Any]) -> str:
+def repays(table: pd.DataFrame, design: dict[str, Any], only: str | None = None) -> str:
     """An arm must gain, and beat each plain run that takes no longer than it and its scores."""
     table, base, cases = _widened(table), design["base"], design["cases"]
     plain = table[(table[[*base]] == pd.Series(base)).all(axis=1)]
+    table = table[table["arm"] == only] if only else table
     scoring = table.get("scoring_seconds", 0 * table["seconds"]).fillna(0)
     gaining = table.assign(scoring=scoring).query("ci_low > 0").sort_values("gain", ascending=False)
     alike, found = [key for key in cases if key not in ("steps", "epochs")], []

@@ -111,16 +111,19 @@ def _advice(root: Path, studies: dict[str, Study]) -> list[dict[str, Any]]:
         table, about = studies[name].tables[0], studies[name].measurements[-1]
         return read_csv(root / f"{table}.csv"), files.read_json(root / about)
 
-    tables, ways = [], dict.fromkeys(advice.WAYS.values(), "Not measured.")
+    if not studies.keys() & {"predictors", *(name for name, _ in advice.WAYS.values())}:
+        return []
+    tables, ways = [], dict.fromkeys(advice.WAYS, "Not measured.")
     if "predictors" in studies:
         caption = (
             "To score difficulty: each predictor that gains a Spearman of more than "
             f"{WORTH} over the row above, on the test sets."
         )
         tables.append(_table(advice.budgets(*read("predictors")), caption, "cscore/predictors"))
-    for name in advice.WAYS.keys() & studies.keys():
-        table, about = read(name)
-        ways[advice.WAYS[name]] = advice.repays(table, about["comparison"])
+    for way, (name, arm) in advice.WAYS.items():
+        if name in studies:
+            table, about = read(name)
+            ways[way] = advice.repays(table, about["comparison"], arm)
     frame = pd.DataFrame(ways.items(), columns=["in_training", "does_it_repay_its_cost?"])
     caption = (
         "To train better, in the same time. Here a study's intervals are widened to hold together, "
@@ -146,7 +149,7 @@ def main(studies: dict[str, Study], output: Path, claims: Path | None = None) ->
         scale=files.read_json(root / studies[built[0]].measurements[-1])["scale"],
         is_ours=root == FOLDER / "cpu",
         papers=papers,
-        advice=_advice(root, studies) if studies.keys() & {"predictors", *advice.WAYS} else [],
+        advice=_advice(root, studies),
         claims=_claims(claims) if claims else [],
         sections=[_section(root, name, study, papers) for name, study in studies.items()],
         left_out=[name for name in STUDIES if name not in built],
