@@ -32,7 +32,7 @@ def test_a_budget_gets_only_predictors_that_clearly_beat_the_cheaper_ones():
     rows = {"class-mean": (0, 0.9), "slow": (90, 0.8), "poor": (20, 0.3), "fast": (10, 0.5)}
     frame = pd.DataFrame(rows | {"barely": (50, 0.51)}, ["seconds", "spearman"]).T
     frame = frame.reset_index(names="predictor").assign(dataset="a", ci_low=0, ci_high=1)
-    assert advice.budgets(frame, ABOUT)["use"].tolist() == ["fast", "slow"]
+    assert advice.budgets(frame, ABOUT)["predictor"].tolist() == ["fast", "slow"]
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def test_a_budget_gets_only_predictors_that_clearly_beat_the_cheaper_ones():
     [
         (2, 5, 70, "Yes: easy, 1 steps gains +2.00"),
         (2, 95, 70, "No:"),
-        (2, 500, 51, "Not shown: easy"),
-        (0.5, 0, 70, "Not shown: no arm's interval lies above 0, and none reaches past +1.50"),
+        (2, 500, 51, "Undecided: easy"),
+        (0.5, 0, 70, "Undecided: no arm's interval lies above 0, and none reaches past +1.50"),
     ],
 )
 def test_a_gain_repays_only_if_a_plain_run_of_equal_cost_is_worse(gain, scoring, longer, start):
@@ -64,7 +64,11 @@ def test_a_controls_gain_is_not_credited_to_the_curriculum():
         for way, (study, arm) in advice.WAYS.items()
         if study == "curriculum"
     }
-    assert said == {"A curriculum": "Not shown", "Dropping doubted labels": "Yes"}
+    assert said == {"A curriculum": "Undecided", "Dropping doubted labels": "Yes"}
+    about = {"comparison": {"base": {"arm": "shuffled"}, "cases": []}}
+    assert "beats shuffling in 0 and loses in 0 of 1." in answers.curriculum(
+        table.assign(ci_low=table["gain"] - 1), about
+    )
 
 
 @pytest.mark.parametrize(("effect", "least", "most"), [(0, 0, 7), (15, 60, 60)])
@@ -92,10 +96,13 @@ def test_order_lasts_only_where_its_interval_clears_rounding():
     table["schedule"] = "linear"
     assert answers.persistence(table, ABOUT).endswith(
         "0.90 points at 1 epoch; 0.30 points at 16 epochs. That exceeds rounding at 1 epoch with a "
-        "linear rate."
+        "decaying rate."
     )
-    assert answers.persistence(table.assign(epochs=4, ratio_low=0.9), ABOUT).endswith(
-        "0.30 to 0.90 points at 4 epochs. That is not shown to exceed rounding."
+    both = table.assign(epochs=4, ratio_low=0.9, schedule=["constant", "linear"])
+    assert answers.persistence(both, ABOUT) == (
+        "With a constant rate, another order moves accuracy by 0.90 points at 4 epochs. "
+        "With a decaying rate, another order moves accuracy by 0.30 points at 4 epochs. "
+        "That is not shown to exceed rounding."
     )
 
 
@@ -105,7 +112,7 @@ def test_a_pruning_rule_is_judged_beside_random_and_not_beside_all_rows():
     table["vs_random"] = gain = pd.Series([np.nan, -0.5, 5, -40])
     table = table.assign(vs_random_low=gain - 1, vs_random_high=gain + 1)
     assert answers.pruning(table, ABOUT).endswith(
-        "window gains in 1 and loses in 0 of 2; easiest gains in 0 and loses in 1 of 1. "
-        "The highest estimate is +5.00 [+4.00, +6.00] points (window, 90% removed, 1,000 steps)."
+        "window gains in 1 and loses in 0 of 2; removing the easiest gains in 0 and loses in 1 of "
+        "1. The highest estimate is +5.00 [+4.00, +6.00] points (window, 90% removed, 1,000 steps)."
     )
     assert answers.pruning(table.drop(columns="steps"), ABOUT).endswith("(window, 90% removed).")

@@ -117,7 +117,7 @@ def test_a_reference_that_has_only_its_trials_says_so(tmp_path):
     table = gains(tmp_path, [(0.5, arm, "lr1", 9, 0.5) for arm in ("shuffled", "ours")])
     about = provenance.read(record := tmp_path / "provenance.json")[0]
     assert tables.UNTESTED in " ".join((tmp_path / "gains.md").read_text().split())
-    assert repays(table, about["comparison"]) == "Not shown: there are too few runs."
+    assert repays(table, about["comparison"]) == "Undecided: there are too few runs."
     figures.main(tmp_path / "gains.csv", record, tmp_path / "gains.png", tmp_path / "gains.pdf")
     assert (tmp_path / "gains.png").stat().st_size
 

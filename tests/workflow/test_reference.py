@@ -61,6 +61,13 @@ def test_the_report_opens_with_a_comparison_and_a_tally(rebuilt):
     assert all(f'id="{target}"' in page for target in re.findall(r'href="#(\w+)"', page))
 
 
+def test_every_interval_of_the_report_stands_beside_a_figure_that_it_holds(rebuilt):
+    page = (rebuilt.path / "results/reference/cpu/report.html").read_text()
+    cells = np.array(re.findall(r">([-\d.]+) \[([-\d.]+), ([-\d.]+)\]<", page), float)
+    assert len(cells) > 200
+    assert [row for row in cells.tolist() if not row[1] <= row[0] <= row[2]] == []
+
+
 @pytest.mark.parametrize("width", [1280, 375])
 def test_the_report_is_self_contained_and_fits_the_screen(rebuilt, tmp_path, width):
     page = (rebuilt.path / "results/reference/cpu/report.html").read_text()

@@ -68,9 +68,10 @@ def heading(column: str) -> str:
 
 
 def with_intervals(frame: pd.DataFrame, digits: int | None = None) -> pd.DataFrame:
-    """Fold each pair of columns `..._low` and `..._high` into the column before them."""
+    """Fold each pair of columns `x_low` and `x_high` into `x_sd`, or the column before them."""
     for low in [name for name in frame.columns if name.endswith("_low")]:
-        name, bounds = frame.columns[list(frame).index(low) - 1], [low, f"{low[:-4]}_high"]
+        name, bounds = f"{low[:-4]}_sd", [low, f"{low[:-4]}_high"]
+        name = name if name in frame else frame.columns[list(frame).index(low) - 1]
         n = digits or (2 if (frame[bounds[1]] - frame[low]).min() > 0.2 else 3)
         cells = [
             f"{value:.{n}f} [{low:.{n}f}, {high:.{n}f}]" if pd.notna(low) else cell(value)

@@ -56,7 +56,8 @@ def _decide(
             f"{len(met)} of {len(ends)} intervals lie {side} and {len(refuted)} {opposite}; "
             f"the weakest is {weakest} {intervals[weakest]:.3f}"
         )
-    text = f"{what} (must be {side} {threshold:g}): {evidence}."
+    small = f"; below {threshold + margin:g} is negligible" * bool(margin)
+    text = f"{what} (must be {side} {threshold:g}{small}): {evidence}."
     rows = tuple((what, name, f"{side} {threshold:g}", *each) for name, each in intervals.items())
     if refuted:
         return Finding(text, "fails", rows)

@@ -81,11 +81,18 @@ def answer(frame: pd.DataFrame, cases: Sequence[str], base: Mapping[str, Any]) -
     )
 
 
+def described(design: Mapping[str, Any]) -> str:
+    rates = ", ".join(f"{lr:g}" for lr in design["lrs"])
+    tuned = f", at each arm's best rate of {rates}" * bool(rates)
+    return (
+        f"{design['opening']} Test accuracy in percent{tuned}, and the gain in points "
+        "over the first arm, with its 95% paired interval."
+    )
+
+
 def main(metrics: Path, provenance: Path, table: Path) -> None:
     (about, records), runs = origin.read(provenance), read_csv(metrics)
-    cases, base, control, lrs = (
-        about["comparison"][k] for k in ("cases", "base", "control", "lrs")
-    )
+    cases, base, control = (about["comparison"][key] for key in ("cases", "base", "control"))
     keys, tested = [*cases, *base], runs["stage"] == "test"
     percent = runs[tested].assign(accuracy=100 * runs["acc1"])
     frame = paired(percent, "accuracy", cases, base, control)
@@ -94,12 +101,7 @@ def main(metrics: Path, provenance: Path, table: Path) -> None:
     costs = pd.DataFrame([run["keys"] | run for run in records]).query("stage == 'test'")
     seconds = costs.columns.intersection(["seconds", "scoring_seconds"])
     frame = frame.join(costs.groupby(keys)[seconds].mean(), keys)
-    tuned = f", at each arm's best rate of {', '.join(f'{lr:g}' for lr in lrs)}" * bool(lrs)
-    caption = (
-        f"{about['comparison']['opening']} Test accuracy in percent{tuned}, and the gain in points "
-        f"over the first arm, with its 95% paired interval. {answer(frame, cases, base)} "
-        f"{origin.scope(about)}"
-    )
+    caption = f"{described(about['comparison'])} {answer(frame, cases, base)} {origin.scope(about)}"
     shown = frame.copy()
     frame.insert(0, "dataset", next(iter(about["datasets"])))
     write_table(table, frame, caption + origin.divergence(records), shown)

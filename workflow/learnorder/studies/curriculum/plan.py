@@ -11,6 +11,10 @@ from learnorder.studies.predictors.plan import noisy_rows, scored
 from learnorder.studies.pruning.plan import passes
 
 STUDY = study("curriculum", "Does training on easy examples first help, and repay its scores?")
+LEGEND = (
+    "Easy-first draws from a pool that grows from the easiest rows to all. Two controls shuffle: "
+    "same-exposure the very same draws, and drop-suspects the rows without the lowest scores."
+)
 
 
 def _arms(data: Catalogue, train: dict[str, Any], steps: int, seed: int) -> Arms:
@@ -43,4 +47,6 @@ def experiment(data: Catalogue) -> Experiment:
             Case({"noise": noise, "steps": steps}, train, partial(_arms, data, train, steps))
         )
     sections = ["curriculum", "predictors"]
-    return compare(data, STUDY, settings, cases, sections, control={"arm": "easy-first"})
+    return compare(
+        data, STUDY, settings, cases, sections, control={"arm": "easy-first"}, legend=LEGEND
+    )

@@ -12,6 +12,10 @@ from learnorder.studies.ordering import plan as ordering
 from learnorder.studies.predictors.plan import scored
 
 STUDY = study("orders", "Is any order better than shuffling?")
+LEGEND = (
+    "Balanced gives each batch its share of every class. Spread also keeps a class's successive "
+    "images unlike. Grab orders each epoch by the gradients of the one before."
+)
 
 
 def _arms(data: Catalogue, train: dict[str, Any], epochs: int, seed: int) -> Arms:
@@ -35,7 +39,7 @@ def experiment(data: Catalogue) -> Experiment:
     settings = data.settings.orders
     control = {"arm": "balanced"} if "balanced" in settings.chosen else None
     cases = by_epochs(data, settings, _arms)
-    return compare(data, STUDY, settings, cases, ["orders"], control=control)
+    return compare(data, STUDY, settings, cases, ["orders"], control=control, legend=LEGEND)
 
 
 def exported(data: Catalogue) -> dict[str, Step]:

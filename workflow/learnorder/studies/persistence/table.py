@@ -12,8 +12,8 @@ from learnorder.studies.noise.table import RATIO
 COLUMNS = ["epochs", "schedule", "accuracy", "order_sd", "ci_low", "ci_high", "rounding_sd", "runs"]
 CAPTION = (
     "Accuracy in percent, and its standard deviation within a seed, in points, when only the order "
-    "or only the rounding differs, over that many runs each. The first interval is the "
-    "order's, and the second that of the ratio of the two variances, both at 95%."
+    "or only the rounding differs, over that many runs each. The last column is the ratio of "
+    "the two variances. Intervals are at 95%, and a linear rate decays to 0."
 )
 
 
@@ -29,5 +29,4 @@ def deviations(metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def main(metrics: Path, provenance: Path, table: Path) -> None:
-    frame = deviations(read_csv(metrics))
-    write_table(table, frame, f"{CAPTION} {footnote(provenance)}", frame[COLUMNS + RATIO])
+    write_table(table, deviations(read_csv(metrics)), f"{CAPTION} {footnote(provenance)}")

@@ -8,23 +8,23 @@ from learnorder.stats.intervals import Interval, around
 from learnorder.studies.comparison.table import title
 from learnorder.studies.predictors.table import best_buys, ranked
 
+EASY = "easy-first"
 WAYS = {  # Each way's study, and its one arm where the others test something else.
     "A better order": ("orders", None),
-    "A curriculum": ("curriculum", "easy-first"),
+    "A curriculum": ("curriculum", EASY),
     "Dropping doubted labels": ("curriculum", "drop-suspects"),
     "Pruning": ("pruning", None),
 }
 VERDICTS = [
     "Yes: {}.",
-    "Not shown: {}, but no plain run was as long as it and its scores.",
+    "Undecided: {}, but no plain run was as long as it and its scores.",
     "No: {}, but a plain run does better in the same time.",
 ]
 
 
 def budgets(frame: pd.DataFrame, about: dict[str, Any]) -> pd.DataFrame:
     columns = ["seconds", "predictor", *about["datasets"].values(), "what_it_is"]
-    shown = best_buys(ranked(frame, about))[columns]
-    return shown.rename(columns={"seconds": "with_seconds", "predictor": "use"})
+    return best_buys(ranked(frame, about))[columns]
 
 
 def _widened(table: pd.DataFrame) -> pd.DataFrame:
@@ -57,5 +57,5 @@ def repays(table: pd.DataFrame, design: dict[str, Any], only: str | None = None)
         verdict, said = min(found, key=lambda each: each[0])
         return VERDICTS[verdict].format(said)
     if pd.isna(most := table["ci_high"].max()):
-        return "Not shown: there are too few runs."
-    return f"Not shown: no arm's interval lies above 0, and none reaches past {most:+.2f} points."
+        return "Undecided: there are too few runs."
+    return f"Undecided: no arm's interval lies above 0, and none reaches past {most:+.2f} points."

@@ -8,9 +8,11 @@ import pandas as pd
 from learnorder.stats.intervals import Interval
 from learnorder.studies.comparison.table import answer, title
 from learnorder.studies.noise.table import RATIO
+from learnorder.studies.report.advice import EASY, repays
 from learnorder.studies.variants.table import FORMS
 
 About = dict[str, Any]
+NAMES = {"easiest": "removing the easiest", "hardest": "removing the hardest"}
 
 
 def _listed(items: Iterable[str], otherwise: str = "none") -> str:
@@ -81,16 +83,32 @@ def persistence(table: pd.DataFrame, about: About) -> str:
     def length(epochs: Any) -> str:
         return f"{epochs} epoch{'s' * (int(epochs) != 1)}"
 
-    ends = table.groupby("epochs")["order_sd"].agg(["min", "max"]).map("{:.2f}".format)
-    sizes = (f"{' to '.join(dict.fromkeys(sd))} points at {length(n)}" for n, sd in ends.iterrows())
+    def rate(schedule: Any) -> str:
+        return f"a {'decaying' if schedule == 'linear' else schedule} rate"
+
+    sizes = (
+        f"With {rate(schedule)}, another order moves accuracy by "
+        + _listed(f"{r.order_sd:.2f} points at {length(r.epochs)}" for r in own.itertuples())
+        for schedule, own in table.groupby("schedule", sort=False)
+    )
     lasts = table.query("ratio_low > 1").itertuples()
-    where = _listed((f"{length(r.epochs)} with a {r.schedule} rate" for r in lasts), "")
+    where = _listed((f"{length(r.epochs)} with {rate(r.schedule)}" for r in lasts), "")
     verdict = f"exceeds rounding at {where}" if where else "is not shown to exceed rounding"
-    return f"Another order moves accuracy by {_listed(sizes)}. That {verdict}."
+    return f"{'. '.join(sizes)}. That {verdict}."
 
 
 def comparison(table: pd.DataFrame, about: About) -> str:
     return answer(table, about["comparison"]["cases"], about["comparison"]["base"])
+
+
+def curriculum(table: pd.DataFrame, about: About) -> str:
+    """Its other arms are controls."""
+    own, worth = table[table["arm"] == EASY], repays(table, about["comparison"], EASY)
+    return (
+        f"With each case taken alone, easy first beats shuffling in {(own['ci_low'] > 0).sum()} "
+        f"and loses in {(own['ci_high'] < 0).sum()} of {len(own)}. Does it repay its scores, with "
+        f"the intervals widened to hold together? {worth}"
+    )
 
 
 def pruning(table: pd.DataFrame, about: About) -> str:
@@ -98,7 +116,7 @@ def pruning(table: pd.DataFrame, about: About) -> str:
     if "vs_random" not in table or (rows := table.dropna(subset="vs_random")).empty:
         return comparison(table, about)
     rules = (
-        f"{rule} gains in {(own['vs_random_low'] > 0).sum()} and loses in "
+        f"{NAMES.get(str(rule), rule)} gains in {(own['vs_random_low'] > 0).sum()} and loses in "
         f"{(own['vs_random_high'] < 0).sum()} of {len(own)}"
         for rule, own in rows.groupby("rule", sort=False)
     )
@@ -113,5 +131,8 @@ def pruning(table: pd.DataFrame, about: About) -> str:
 
 ANSWERS: dict[str, Callable[[pd.DataFrame, About], str]] = {
     each.__name__: each
-    for each in (predictors, variants, overfitting, more_folds, noise, persistence, pruning)
+    for each in (
+        *(predictors, variants, overfitting, more_folds),
+        *(noise, persistence, curriculum, pruning),
+    )
 }

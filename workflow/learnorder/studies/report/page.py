@@ -10,6 +10,7 @@ import yaml
 from learnorder.core import files
 from learnorder.reporting import page, provenance
 from learnorder.reporting.tables import cell, heading, read_csv, with_intervals
+from learnorder.studies.comparison.table import described, title
 from learnorder.studies.experiment import Study
 from learnorder.studies.predictors.table import WORTH, ranked
 from learnorder.studies.reference import FOLDER, PAPERS, STUDIES
@@ -38,7 +39,19 @@ def _stored(root: Path, stem: str, titles: dict[str, str] | None = None) -> dict
     )
 
 
+def _arms(root: Path, study: Study, about: dict[str, Any]) -> dict[str, Any]:
+    """A comparison. The first column, which stays in view, says all that sets a row apart."""
+    design, frame = about["comparison"], read_csv(root / f"{study.tables[0]}.csv")
+    keys = [*design["base"], *design["cases"]]
+    frame.insert(0, "way_to_train_(arm)", list(map(title, frame[keys].to_dict("records"))))
+    caption = f"{described(design).removeprefix(study.question)} {provenance.scope(about)}"
+    caption += provenance.divergence(about["runs"])
+    return _table(frame.drop(columns=["dataset", *keys]), caption, study.tables[0])
+
+
 def _tables(root: Path, name: str, study: Study, about: dict[str, Any]) -> list[dict[str, Any]]:
+    if "comparison" in about:
+        return [_arms(root, study, about)]
     if name not in PAPERS:
         return [_stored(root, stem, about["datasets"]) for stem in study.tables]
     ours, theirs = (t[t["study"] == name] for t in (read_csv(root / "table1.csv"), published()))
@@ -127,7 +140,7 @@ def _advice(root: Path, studies: dict[str, Study]) -> list[dict[str, Any]]:
     frame = pd.DataFrame(ways.items(), columns=["in_training", "does_it_repay_its_cost?"])
     caption = (
         "To train better, in the same time. Here a study's intervals are widened to hold together, "
-        "since we pick its best arm."
+        "since we pick its best arm, or way to train. An answer speaks for the case that it names."
     )
     return [*tables, _table(frame, caption)]
 
