@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, run_command
+from helpers import ROOT, run_command, wait_for
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import own_plan, picture, put, read_rows, write_folder
@@ -483,6 +483,19 @@ def test_no_command_loses_the_record_and_a_dry_run_writes_nothing():
     assert not CURATED.exists() and len(read_rows(RECORD)) == 1
 
 
+# The job waits for its signal as it begins to write the table.
+WAITING = """
+import sys, time
+
+def hook(event, arguments):
+    if event == "open" and "/.curated.csv." in str(arguments[0]):
+        open("waiting", "w").close()
+        time.sleep(120)
+
+sys.addaudithook(hook)
+"""
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_curate_leaves_the_table_that_it_was_given(stop):
@@ -490,11 +503,11 @@ def test_a_stopped_curate_leaves_the_table_that_it_was_given(stop):
     run_command(command("curate", "--config", *first), Path())
     again = ["--config", f"images={CURATED}", f"decisions={decide('cat/1.png,drop')}"]
     arguments = command("curate", "--nolock", *again)
-    with subprocess.Popen(arguments, start_new_session=True) as process:
-        while process.poll() is None and (FOLDER / "changes.csv").exists():
-            time.sleep(0.005)
-        time.sleep(0.1)
+    files.write_text(site := Path("site/sitecustomize.py").absolute(), WAITING)
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(site.parent), str(ROOT / "workflow")])}
+    with subprocess.Popen(arguments, env=env, start_new_session=True) as process:
+        wait_for(Path("waiting").exists)
         os.killpg(process.pid, stop)
     assert process.returncode
-    assert len(read_rows(CURATED)) in (16, 17)
+    assert len(read_rows(CURATED)) == 17
     assert "16 of 18 images" in run_command(arguments, Path())
