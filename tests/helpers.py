@@ -74,6 +74,12 @@ def run_command(command, cwd, fails=False, **options):
     return done.stdout
 
 
+def starting_with(code, folder):
+    """The variables under which every Python process first runs `code`, kept in `folder`."""
+    files.write_text(folder / "site/sitecustomize.py", code)
+    return {"PYTHONPATH": os.pathsep.join([str(folder / "site"), str(ROOT / "workflow")])}
+
+
 def job_counts(output):
     """The table of jobs that a dry run prints."""
     table = output.rpartition("Job stats:")[2] if "Job stats:" in output else ""

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, run_command, wait_for
+from helpers import ROOT, run_command, starting_with, wait_for
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import own_plan, picture, put, read_rows, write_folder
@@ -503,8 +503,7 @@ def test_a_stopped_curate_leaves_the_table_that_it_was_given(stop):
     run_command(command("curate", "--config", *first), Path())
     again = ["--config", f"images={CURATED}", f"decisions={decide('cat/1.png,drop')}"]
     arguments = command("curate", "--nolock", *again)
-    files.write_text(site := Path("site/sitecustomize.py").absolute(), WAITING)
-    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(site.parent), str(ROOT / "workflow")])}
+    env = os.environ | starting_with(WAITING, Path.cwd())
     with subprocess.Popen(arguments, env=env, start_new_session=True) as process:
         wait_for(Path("waiting").exists)
         os.killpg(process.pid, stop)

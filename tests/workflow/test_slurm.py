@@ -12,7 +12,18 @@ import cluster
 import numpy as np
 import psutil
 import pytest
-from helpers import ROOT, TINY, Checkout, job_counts, plan, run_command, same_bits, train, wait_for
+from helpers import (
+    ROOT,
+    TINY,
+    Checkout,
+    job_counts,
+    plan,
+    run_command,
+    same_bits,
+    starting_with,
+    train,
+    wait_for,
+)
 from pictures import own_plan, small, write_folder
 from pydantic import ValidationError
 
@@ -150,8 +161,7 @@ def test_a_real_cluster_preempts_twice_and_the_run_keeps_its_bits(slurm, hub, wo
     )
     said, (run,) = workdir / "said", victim.steps
     saved, frozen, steps = run.path.with_suffix(".checkpoint"), [], [0]
-    files.write_text(workdir / "site/sitecustomize.py", HALTING)
-    search = {"PYTHONPATH": os.pathsep.join([str(workdir / "site"), str(ROOT / "workflow")])}
+    search = starting_with(HALTING, workdir)
     with said.open("w") as out:
         workflow = subprocess.Popen(command, env=slurm | hub.env | search, stdout=out, stderr=out)
     try:
