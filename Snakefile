@@ -1,6 +1,7 @@
 # learnorder: rebuild and test two papers on example difficulty and data order.
 # docs/architecture.md explains how the rules find their work.
 
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ sys.path.insert(0, str(ROOT / "workflow"))  # This checkout's library, not an in
 
 # Planning makes many objects that stay. Frequent garbage collection would only scan them again.
 gc.set_threshold(500_000)
+atexit.register(gc.freeze)  # So would the last one, as Python exits.
 
 
 # The settings and the plan, and the functions that the rules call.

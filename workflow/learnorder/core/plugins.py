@@ -14,6 +14,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -42,6 +43,7 @@ def users_function(name: str) -> UsersFunction | None:
     return UsersFunction(*found.groups()) if found else None
 
 
+@cache
 def names(folder: str) -> list[str]:
     """Return the names of the shipped plug-ins of a kind."""
     path = Path(__file__).parents[1].joinpath(*PACKAGES[folder].split("."))

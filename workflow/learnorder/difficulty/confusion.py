@@ -7,7 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads `scipy.stats`, which is slow, only if a test is needed.
 
 from learnorder.core import files
 from learnorder.difficulty.parts import HELD_OUT
@@ -62,7 +62,7 @@ def disagreements(labels: np.ndarray, splits: np.ndarray, best: np.ndarray) -> l
                 [misfits[label], sizes[label] - misfits[label]],
                 [train_misfits[label], train_sizes[label] - train_misfits[label]],
             ]
-            p_value = stats.fisher_exact(table, alternative="greater").pvalue
+            p_value = scipy.stats.fisher_exact(table, alternative="greater").pvalue
             if p_value * len(shared) < FALSE_ALARMS:
                 rival = np.bincount(best[is_here & is_misfit & (labels == label)]).argmax()
                 found.append(

@@ -39,7 +39,7 @@ def _native_colours(model: str, network: Any) -> Tensor:
     file = pretrained.preprocessor_file(model)
     if not file:
         if model not in PINNED:
-            log.warning("'%s' names no normalisation here, so it gets ImageNet's.", model)
+            log.warning("'%s' names no normalisation, so it gets ImageNet's.", model)
         return _normalised(MEAN, STD)
     from transformers import AutoImageProcessor
 

@@ -6,6 +6,8 @@ scale's file, and then the user's files and command line. A later layer override
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -135,10 +137,16 @@ for _kind in ("int", "float", "bool", "timestamp"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
 
 
+@cache
+def _parsed(text: bytes) -> Any:
+    """Parse YAML only once. That is slow, and one command loads the shipped files several times."""
+    return yaml.load(text, _Loader)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """Read a YAML file as a layer. Numbers and truth values stay text."""
     try:
-        content = yaml.load(path.read_bytes(), _Loader) or {}
+        content = deepcopy(_parsed(path.read_bytes())) or {}
     except (OSError, yaml.YAMLError) as error:
         raise UserError(f"{path} cannot be read as YAML: {error}") from None
     if not isinstance(content, dict):

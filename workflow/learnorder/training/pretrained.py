@@ -58,24 +58,30 @@ def config_file(model: str) -> Path:
 
 
 def preprocessor_file(model: str) -> Path | None:
-    """Return the file in which a model of transformers gives its normalisation, if it has one."""
+    """Return the file in which a model of transformers gives its normalisation, if it has one.
+
+    If the hub cannot be reached and the cache does not know, the library's error is raised.
+    """
     if Path(model).is_dir():
         path = Path(model, PREPROCESSOR)
         return path if path.is_file() else None
     if model in PINNED:  # Their normalisation is known.
         return None
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import _CACHED_NO_EXIST, errors, hf_hub_download, try_to_load_from_cache
 
+    commit = revision(model)
+    if try_to_load_from_cache(model, PREPROCESSOR, revision=commit) is _CACHED_NO_EXIST:
+        return None  # The hub has said before that there is no such file.
     try:
-        return Path(hf_hub_download(model, PREPROCESSOR, revision=revision(model)))
-    except errors.EntryNotFoundError:
+        return Path(hf_hub_download(model, PREPROCESSOR, revision=commit))
+    except errors.RemoteEntryNotFoundError:
         return None
 
 
 @contextmanager
 def loading(model: str) -> Iterator[None]:
     """Turn any failure to load the model into a `UserError` that says what to do."""
-    check_place(model)
+    check_place(model)  # A mistyped path gets its own message.
     try:
         yield
     except Exception as error:  # The three libraries and their HTTP clients share no error class.
@@ -108,8 +114,11 @@ def _load_with_transformers(model: str) -> nn.Module:
 
 
 def _load_with_timm(model: str, side: int | None) -> nn.Module:
+    """Load a model of timm. A `side` of None keeps the size that it was pretrained on."""
     import timm
 
-    commit = revision(model)
-    name = f"hf-hub:{_repository(model)}@{commit}" if commit else f"local-dir:{model}"
+    if Path(model).is_dir():
+        name = f"local-dir:{model}"
+    else:
+        name = f"hf-hub:{_repository(model)}@{revision(model)}"
     return timm.create_model(name, pretrained=True, num_classes=0, img_size=side)

@@ -20,8 +20,9 @@ from learnorder.core import calls
 from learnorder.planning import commands
 from learnorder.warm import LONGEST_MESSAGE, RELAYED, STANDARD_STREAMS
 
-# Modules to preload, which a program imports only as it runs: torch's optimisers load its compiler.
-IMPORTED_LATE = {"training.jobs": ["torch._dynamo"]}
+# Slow modules to preload, which a program would import only as it runs, and so in every job:
+# torch's optimisers load its compiler, and a run's live log loads SciPy's statistics.
+IMPORTED_LATE = {"training.jobs": ["torch._dynamo", "scipy.stats"]}
 PR_SET_PDEATHSIG = 1  # Linux's request for a signal when the parent dies.
 
 

@@ -21,7 +21,8 @@ from learnorder.training.engine import Engine, start_engine
 from learnorder.training.normalise import Normaliser
 from learnorder.training.pretrained import revision
 
-BATCH = {"cpu": 32, "cuda": 256}
+# Images in a batch. A CPU is no quicker with more, and one new image costs a whole batch.
+BATCH = {"cpu": 8, "cuda": 256}
 
 
 class Describer:
@@ -72,6 +73,7 @@ def main(
     contents = files.load(data, "contents").tolist()
     content_of = dict(zip(sources, contents, strict=True))
     wanted_sources = part_of(listed.in_order(sources), shard)
+    # Files with equal pixels need the model only once, so one source stands for each content.
     source_of = {content_of[source]: source for source in wanted_sources}
 
     known = ImageCache(cache)
@@ -85,7 +87,8 @@ def main(
             def read(content: str) -> np.ndarray:
                 return square(listed.read(source_of[content]), describe.size)
 
-            known.add(missing, describe.each(in_threads(read, missing, "features")))
+            images = in_threads(read, missing, "features")
+            known.add(missing, describe.each(images))
 
     if shard:
         files.save(output, {})
