@@ -31,7 +31,8 @@ _PLANS = {
 STUDIES: dict[str, Study] = {name: plan.STUDY for name, plan in _PLANS.items()}
 FOLDER = Path("results/reference")
 OURS = FOLDER / "cpu"  # The results that the project itself has measured.
-TINY_IMAGENET = OURS / "tags/tiny-imagenet"  # The report of `OURS` has a section on this tag.
+# By study, the tag that repeats it on other data. The report of `OURS` has a section on each.
+REPLICATIONS = {"ordering": OURS / "tags/tiny-imagenet", "adaptive": OURS / "tags/fashion-mnist"}
 JOINED_TABLES = ["table1", "published"]  # The tables that combine both papers.
 TABLE_FORMS = ("csv", "md", "tex")
 FIGURE_FORMS = ("png", "pdf", "caption.tex")
@@ -90,15 +91,18 @@ def contents(root: str, studies: dict[str, Study]) -> list[str]:
     if any(name in studies for name in CLAIMED):
         stems += ["claims", "power"]
     paths = products(root, studies.values()) + tables(root, stems)
-    if "ordering" in studies and shows_tiny_imagenet(Path(root)):
-        paths += products(str(TINY_IMAGENET), [STUDIES["ordering"]])
-        paths.append(f"{TINY_IMAGENET}/report.html")
+    for name in studies:
+        if shows_replication(Path(root), name):
+            paths += products(str(REPLICATIONS[name]), [STUDIES[name]])
+            paths.append(f"{REPLICATIONS[name]}/report.html")
     return paths
 
 
-def shows_tiny_imagenet(root: Path) -> bool:
-    """Say whether the report of this root has a section on the runs on Tiny ImageNet."""
-    return root == OURS and "ordering" in experiments(own_bundle(), str(TINY_IMAGENET))
+def shows_replication(root: Path, study: str) -> bool:
+    """Say whether the report of this root has a section on the study's runs on other data."""
+    if root != OURS or study not in REPLICATIONS:
+        return False
+    return study in experiments(own_bundle(), str(REPLICATIONS[study]))
 
 
 def experiments(bundle: Path, root: str) -> list[str]:

@@ -21,3 +21,13 @@ def test_it_must_gain_in_three_of_four_cases_and_lose_in_none(
     rows = pd.DataFrame(over_shuffling, columns=["ci_low", "ci_high"])
     rows[["vs_infobatch_low", "vs_infobatch_high"]] = over_infobatch
     assert Tally.of(rows).is_recommended == is_recommended
+
+
+@pytest.mark.parametrize(
+    ("over_shuffling", "is_confirmed"),
+    [([ABOVE, ACROSS], True), ([ACROSS, ACROSS], False), ([ABOVE, BELOW], False)],
+)
+def test_on_other_data_it_must_gain_once_and_never_lose(over_shuffling, is_confirmed):
+    rows = pd.DataFrame(over_shuffling, columns=["ci_low", "ci_high"])
+    rows[["vs_infobatch_low", "vs_infobatch_high"]] = 2 * [ACROSS]
+    assert Tally.of(rows).is_confirmed == is_confirmed

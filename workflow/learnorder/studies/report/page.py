@@ -17,7 +17,7 @@ from learnorder.studies.claims import conditions
 from learnorder.studies.claims.verdicts import DECIMALS
 from learnorder.studies.experiment import Study
 from learnorder.studies.report import networks, papers
-from learnorder.studies.report.answers import by_study, tiny_imagenet
+from learnorder.studies.report.answers import adaptive, by_study, tiny_imagenet
 from learnorder.studies.report.answers.answer import Answer
 from learnorder.studies.report.full_tables import full_tables
 from learnorder.studies.report.page_tables import PageTable, page_table
@@ -144,21 +144,33 @@ def _section(results: StudyResults, study: Study) -> Section:
     )
 
 
-def _tiny_imagenet(cifar: StudyResults) -> Section:
-    """Return the section that compares the committed runs on Tiny ImageNet with those on CIFAR."""
-    tiny = read_results(reference.TINY_IMAGENET / "ordering/provenance.json")
-    answer = tiny_imagenet.answer(tiny, cifar)
-    folder = reference.TINY_IMAGENET.relative_to(cifar.root)
+def _replication(original: StudyResults, study: Study) -> Section:
+    """Return the section on the committed runs that repeat a study on other data."""
+    tag = reference.REPLICATIONS[original.name]
+    repeated = read_results(tag / study.measurements[-1])
+    if original.name == "ordering":
+        question = tiny_imagenet.QUESTION
+        answer = tiny_imagenet.answer(repeated, original)
+        trained = papers.listed(networks.trained(repeated))
+        setup = f"Networks: {trained}, at the paper's batch sizes."
+        tables = ["table1.csv", "published.csv"]
+    else:
+        question = adaptive.CONFIRMATION
+        answer = adaptive.confirmation(repeated)
+        setup = _setup(repeated, study)
+        tables = ["adaptive/gains.csv"]
+
+    folder = tag.relative_to(original.root)
     return Section(
-        name="tiny-imagenet",
-        question=tiny_imagenet.QUESTION,
-        answer=answer._replace(caveats=[*conditions.unfinished(tiny), *answer.caveats]),
+        name=tag.name,
+        question=question,
+        answer=answer._replace(caveats=[*conditions.unfinished(repeated), *answer.caveats]),
         data_caveat="",
-        setup=f"Networks: {papers.listed(networks.trained(tiny))}, at the paper's batch sizes.",
+        setup=setup,
         full_tables=[],
         figures=[],
-        files=[f"{folder}/report.html", f"{folder}/table1.csv", f"{folder}/published.csv"],
-        origin=_origin(tiny),
+        files=[f"{folder}/{file}" for file in ["report.html", *tables]],
+        origin=_origin(repeated),
     )
 
 
@@ -210,8 +222,8 @@ def main(
     sections = []
     for name, study in studies.items():
         sections.append(_section(results[name], study))
-        if name == "ordering" and reference.shows_tiny_imagenet(root):
-            sections.append(_tiny_imagenet(results[name]))
+        if reference.shows_replication(root, name):
+            sections.append(_replication(results[name], study))
     built_papers = [name for name in reference.PAPERS if name in results]
     overviews = {name: papers.overview(results[name]) for name in built_papers}
 

@@ -1,5 +1,6 @@
-"""The answer to whether the adaptive order beats shuffling."""
+"""The answer to whether the adaptive order beats shuffling, and to whether that holds elsewhere."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import pandas as pd
@@ -10,8 +11,10 @@ from learnorder.studies.report.answers.training import rate_caveats
 from learnorder.studies.report.page_tables import PageTable, page_table, with_row_names
 from learnorder.studies.report.study_results import StudyResults
 
+CONFIRMATION = "Does the adaptive order also gain with another network, optimiser and data set?"
 CASE = ["dataset", "rows", "noise", "steps"]
 NEEDED_SHARE = 0.75  # To be recommended, the order must gain in this share of the cases.
+UNFINISHED = "Do not rely on AdaptiveSampler yet: some of the study's runs are missing."
 RANDOM_NOISE = "The wrong labels are random, which makes them easier to find than real mistakes."
 
 
@@ -41,39 +44,42 @@ class Tally(NamedTuple):
         loses = self.below_shuffling or self.below_infobatch
         return self.above_shuffling >= NEEDED_SHARE * self.cases and not loses
 
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether, on other data, the order beats shuffling in some case and never loses to it."""
+        return self.above_shuffling > 0 and not self.below_shuffling
 
-def _tables(rows: pd.DataFrame) -> list[PageTable]:
+
+def _tables(name: str, rows: pd.DataFrame) -> list[PageTable]:
     gains = rows[[*CASE, "gain", "ci_low", "ci_high"]]
     over_infobatch = rows[[*CASE, "vs_infobatch", "vs_infobatch_low", "vs_infobatch_high"]]
     measure = "in points of test accuracy at equal steps, with its 95% interval."
     return [
         page_table(
-            "adaptive",
+            name,
             with_row_names(gains, CASE),
             f"The adaptive order's gain over shuffling, {measure}",
         ),
         page_table(
-            "adaptive-infobatch",
+            f"{name}-infobatch",
             with_row_names(over_infobatch, CASE),
             f"Its gain over InfoBatch, {measure}",
         ),
     ]
 
 
-def adaptive(results: StudyResults) -> Answer:
-    """Recommend the adaptive order only if it meets the rule that was set before its runs."""
+def _answer(results: StudyResults, name: str, advise: Callable[[Tally], str]) -> Answer:
+    """Count the order's gains and losses, and let `advise` choose the action if no run is missing.
+
+    `name` names the answer's tables in the page.
+    """
     table = results.table("adaptive/gains")
     rows = table[table["arm"] == "adaptive"]
     tally = Tally.of(rows)
     if not tally.cases:
         return Answer(TOO_FEW_RUNS, "No case has been tested with two seeds yet.")
 
-    if results.head.partial:
-        action = "Do not rely on AdaptiveSampler yet: some of the study's runs are missing."
-    elif tally.is_recommended:
-        action = "Give your DataLoader an AdaptiveSampler."
-    else:
-        action = "Keep shuffling: AdaptiveSampler does not gain reliably."
+    action = UNFINISHED if results.head.partial else advise(tally)
     reason = (
         f"At equal steps it beats shuffling in {tally.above_shuffling} of "
         f"{counted(tally.cases, 'case')}, and loses in {tally.below_shuffling or 'none'}. "
@@ -84,4 +90,26 @@ def adaptive(results: StudyResults) -> Answer:
     design = results.head.comparison
     assert design
     caveats = [RANDOM_NOISE] if rows["noise"].any() else []
-    return Answer(action, reason, _tables(rows), [*caveats, *rate_caveats(table, design)])
+    return Answer(action, reason, _tables(name, rows), [*caveats, *rate_caveats(table, design)])
+
+
+def adaptive(results: StudyResults) -> Answer:
+    """Recommend the adaptive order only if it meets the rule that was set before its runs."""
+
+    def advise(tally: Tally) -> str:
+        if tally.is_recommended:
+            return "Give your DataLoader an AdaptiveSampler."
+        return "Keep shuffling: AdaptiveSampler does not gain reliably."
+
+    return _answer(results, "adaptive", advise)
+
+
+def confirmation(results: StudyResults) -> Answer:
+    """Judge the runs on data that had no part in the order's design, by their own rule."""
+
+    def advise(tally: Tally) -> str:
+        if tally.is_confirmed:
+            return "It gains there too, so try it on your own data."
+        return "That is not confirmed. Compare it with shuffling before you use it on other data."
+
+    return _answer(results, "confirmation", advise)
