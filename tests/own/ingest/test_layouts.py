@@ -85,6 +85,15 @@ def test_kaggles_imagenet_keeps_its_validation_images(given):
     assert content(listed(Path("in", given))) == EXPECTED
 
 
+def test_another_data_set_below_kaggles_table_is_not_taken_for_imagenet():
+    place("my/own/pets/{split}/{label}/{n}.png")
+    write("LOC_val_solution.csv", "ImageId,PredictionString", "other%(n)d,n01 0 0 9 9")
+    listing = listed("in/my/own/pets")
+    assert listing.layout == "class folders in each split"
+    assert content(listing) == EXPECTED
+    assert skipped(listing) == {}
+
+
 @pytest.mark.parametrize("val", ["val/{n}.png", "val/images/{n}.png", "val/val/{n}.png"])
 def test_a_split_without_labels_is_named_and_gives_no_class(val):
     place("train/{label}/{n}.png", val)

@@ -48,9 +48,12 @@ def kaggle_tables(root: Path) -> list[Path]:
 def kaggle_imagenet(root: Path) -> Found | None:
     """List Kaggle's download, given its top folder or any folder down to ILSVRC/Data/CLS-LOC."""
     for height, table in enumerate(kaggle_tables(root)):
+        # For the root ILSVRC/, the height is 1 and the way down is Data/CLS-LOC.
+        way_to_root = KAGGLE_FOLDERS[:height]
         way_down = KAGGLE_FOLDERS[height:]
+        is_in_download = table.parent.joinpath(*way_to_root) == root.resolve()
         splits_folder = root.joinpath(*way_down)
-        if table.is_file() and (splits_folder / "val").is_dir():
+        if table.is_file() and is_in_download and (splits_folder / "val").is_dir():
             inside = _with_flat_val(splits_folder, _kaggle_labels(table))
             entries = [entry._replace(path="/".join([*way_down, entry.path])) for entry in inside]
             entries += _skipped_siblings(root, way_down)
