@@ -117,6 +117,20 @@ def test_parquet_without_image_files_is_not_told_to_add_a_header():
         listed("a.parquet")
 
 
+@pytest.mark.parametrize("about", ['{"info": null}', '{"info": {"features": null}}'])
+def test_parquet_whose_metadata_declares_nothing(about):
+    columns = {"img": [png(n) for n, *_ in ITEMS], "label": [label for _, label, _ in ITEMS]}
+    parquet.write_table(pa.table(columns, metadata={"huggingface": about}), "a.parquet")
+    assert found("a.parquet") == [(n, label, "") for n, label, _ in ITEMS]
+
+
+def test_a_parquet_file_that_cannot_be_opened_is_not_called_damaged():
+    shard("in/train.parquet", ITEMS)
+    Path("in/test.parquet").symlink_to("gone")
+    with pytest.raises(UserError, match=r"'test\.parquet' cannot be read \(No such file"):
+        listed()
+
+
 def test_metadata_parquet():
     rows = [{"file_name": path, "label": label, "split": split} for path, label, split in flat()]
     parquet.write_table(pa.Table.from_pylist(rows), "in/metadata.parquet")

@@ -1,6 +1,7 @@
 """Read Parquet files as tables. Hugging Face's also hold the images and the classes' names."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,9 @@ def _opened(file: Path) -> Iterator["ParquetFile"]:
     try:
         with parquet.ParquetFile(file) as shard:
             yield shard
+    except (FileNotFoundError, PermissionError) as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        raise UserError(f"'{file.name}' cannot be read ({reason}).") from None
     except (ArrowException, OSError, ValueError):
         raise UserError(f"'{file.name}' is damaged, or no Parquet file.") from None
 
@@ -42,7 +46,8 @@ def declared_classes(file: Path) -> dict[str, list[str]]:
     with _opened(file) as shard:
         metadata = shard.schema_arrow.metadata or {}
         about = json.loads(metadata.get(b"huggingface", "{}"))
-    features = about.get("info", {}).get("features", {})
+    info = about.get("info") or {}  # Either key may be missing, or null.
+    features = info.get("features") or {}
     return {
         column: feature["names"]
         for column, feature in features.items()
