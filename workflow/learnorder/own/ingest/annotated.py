@@ -1,4 +1,12 @@
-"""List a folder whose labels, or some of them, are in tables that lie among the images."""
+"""List a folder whose labels, or some of them, are in tables that lie among the images.
+
+layouts.py calls this for metadata files such as Hugging Face's metadata.csv, for lists such as
+train.txt, and for Parquet shards. table.py reads each such file into a `Found`, here called a
+*part*, and this module joins the parts. An entry with a `fault` is skipped, for that reason.
+
+The folder may have class folders too, which give labels of their own. Throughout, `rows` are the
+entries from the tables, and `images` are the entries from the class folders, by their paths.
+"""
 
 from itertools import chain, product
 from pathlib import Path, PurePosixPath
@@ -24,7 +32,7 @@ from learnorder.own.ingest.tree import Tree
 from learnorder.own.ingest.unread import TABLES
 from learnorder.reporting.text import naming
 
-TABLE_PLACES = ("", "*/", "data/*/")
+TABLE_PLACES = ("", "*/", "data/*/")  # Glob patterns, to put before the file names in `TABLES`.
 
 
 def with_tables(root: Path, tree: Tree, column_names: ColumnNames) -> Found | None:
@@ -53,7 +61,7 @@ def _by_tables(root: Path, tree: Tree, tables: list[str], column_names: ColumnNa
     has_classes = _has_classes(images, column_names)
     try:
         parts = [_list_one_table(root, name, column_names, split="") for name in tables]
-    except PastLimit:
+    except PastLimit:  # Unlike other `UserError`s, this is no reason to try another layout.
         raise
     except UserError as error:
         if has_classes:  # The table may hold only captions, for example.
@@ -82,7 +90,10 @@ def _overruled_folders(rows: list[Entry], images: dict[str, Entry], table: str) 
 def _by_lists(
     root: Path, tree: Tree, lists: dict[str, str], column_names: ColumnNames
 ) -> Found | None:
-    """Take the labels from lists such as `train.txt`, unless there are class folders."""
+    """Take the labels from lists such as `train.txt`, unless there are class folders.
+
+    Beside class folders, such lists give only the splits, which split_lists.py reads.
+    """
     images = _labelled_images(_class_folders(root, tree))
     if _has_classes(images, column_names):
         return None
@@ -123,7 +134,7 @@ def _rows_of(parts: list[Found]) -> list[Entry]:
 
 def _with_other_splits(rows: list[Entry], images: dict[str, Entry]) -> list[Entry]:
     """Add to the tables' rows the `images` in class folders of each split that has no table."""
-    covered = {"", *(row.split for row in rows)}
+    covered = {"", *(row.split for row in rows)}  # With "", no image outside a split is added.
     return rows + [entry for entry in images.values() if entry.split not in covered]
 
 
@@ -190,7 +201,7 @@ def _folder_split(path: str, label: str) -> str:
     """Return the split that a path's folders name, or "". A path outside the input has none."""
     *folders, _ = path.split("/")
     is_outside = path.startswith("/")
-    starts_with_class_folder = folders[:1] == [label]
+    starts_with_class_folder = folders[:1] == [label]  # A class may be called "train".
     if is_outside or starts_with_class_folder:
         return ""
     return first_split(folders)

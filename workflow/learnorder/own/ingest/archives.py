@@ -1,4 +1,9 @@
-"""List zip and tar files as if they were unpacked."""
+"""List zip and tar files as if they were unpacked.
+
+layouts.py calls `list_archives`. Nothing is unpacked: a member's path is `ARCHIVE#MEMBER`, as in
+`pets.zip#cat/1.jpg`, and containers.py reads it in place. If any member holds a label, as `7.cls`
+does for `7.jpg`, the archives are WebDataset's shards. Otherwise they hold class folders.
+"""
 
 import os
 import re
@@ -26,7 +31,7 @@ from learnorder.own.ingest.members import DAMAGE
 from learnorder.own.ingest.tree import of_paths
 
 FILES_PER_SAMPLE = 3  # To estimate the number of WebDataset samples from the number of members.
-SHARD = re.compile(r"(^|[/_-])\d+\.tar$")
+SHARD = re.compile(r"(^|[/_-])\d+\.tar$")  # Such as `train-0003.tar`.
 
 
 class Index(NamedTuple):
@@ -110,7 +115,11 @@ def _as_samples(root: Path, indexes: dict[str, Index], column_names: ColumnNames
 
 
 def _as_folders(root: Path, indexes: dict[str, Index]) -> Found:
-    """List the archives as class folders. If there are several, each counts as a folder."""
+    """List the archives as class folders. If there are several, each counts as a folder.
+
+    So `cat.zip#1.jpg` beside `dog.zip#2.jpg` is listed as `cat/1.jpg`. The entries keep these paths
+    for the checks that folders get, after which layouts.py looks up the real ones in `places`.
+    """
     _refuse_same_folder_name(indexes)
     # The real path of each member, by the path that it would have if unpacked.
     places: dict[str, str] = {}
@@ -118,7 +127,7 @@ def _as_folders(root: Path, indexes: dict[str, Index]) -> Found:
     for name, index in indexes.items():
         inside = _without_wrapper(index.labels)
         prefix = f"{_folder_name(name)}/" if len(indexes) > 1 else ""
-        if prefix and not split_in(name):
+        if prefix and not split_in(name):  # It is not named after a split, so it is a class.
             _refuse_data_set(name, inside.values())
         places |= {prefix + short: f"{name}#{member}" for member, short in inside.items()}
         members += [f"{name}#{member}" for member in index.labels]
@@ -162,7 +171,8 @@ def _refuse_data_set(name: str, paths: Iterable[str]) -> None:
 def _without_wrapper(members: Collection[str]) -> dict[str, str]:
     """Return the path of each member relative to the deepest folder that holds all images.
 
-    Members outside that folder are left out.
+    Among `pets/cat/1.jpg` and `pets/dog/2.jpg`, the first becomes `cat/1.jpg`. Members outside
+    that folder are left out.
     """
     folders = {str(PurePosixPath(member).parent) for member in members if looks_like_image(member)}
     wrapper = os.path.commonpath(sorted(folders)) if folders else ""

@@ -1,4 +1,8 @@
-"""List the rows of an .npz file, with arrays named as by MedMNIST or Keras."""
+"""List the rows of an .npz file, with arrays named as by MedMNIST or Keras.
+
+Row 17 of the array `images` in pets.npz gets the path `pets.npz#images/17`. Only the labels and
+groups are loaded here. The pixels are read later, by that path (see containers.py).
+"""
 
 import math
 import re
@@ -71,7 +75,10 @@ def list_arrays(path: Path) -> Found:
 
 
 def list_image_rows(path: Path) -> list[str]:
-    """Return a path for each row of every array that is shaped like images, whatever its name."""
+    """Return a path for each row of every array that is shaped like images, whatever its name.
+
+    This is for `predict`, which needs no labels.
+    """
     with _opened(path) as stored:
         keys = [key for key in stored.files if len(_header(stored, key).shape) >= 3]
         counts = {key: _count_images(stored, key) for key in keys}
@@ -147,7 +154,10 @@ def _is_shape_of_image(shape: tuple[int, ...]) -> bool:
 
 
 def _values_of_rows(stored: NpzFile, key: str | None, count: int) -> list[list[str]]:
-    """Return each row's labels or groups, from one column or from a column for each class."""
+    """Return each row's labels or groups, from one column or from a column for each class.
+
+    A row's list is empty if it has no value. It has several if a one-hot row has several ones.
+    """
     if key is None:
         return [[]] * count
     shape = _header(stored, key).shape

@@ -1,4 +1,8 @@
-"""A cache of arrays computed for each image, so that a changed folder costs only its new images."""
+"""A cache of arrays computed for each image, so that a changed folder costs only its new images.
+
+The jobs that decode images or compute their features each keep one. A job asks which keys are
+`missing`, computes and `add`s those, and then `gather`s the arrays of all its images.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -70,7 +74,7 @@ class ImageCache:
             positions[chunk].append(position)
             rows[chunk].append(row)
 
-        gathered = np.empty(0)
+        gathered = np.empty(0)  # Its shape and type are known once the first chunk is read.
         for chunk in positions:
             stored = files.load(chunk, name)
             if not gathered.size:

@@ -1,4 +1,16 @@
-"""Read a table of text: a CSV file as spreadsheets save it, a workbook, or a JSON Lines file."""
+"""Read a table of text: a CSV file as spreadsheets save it, a workbook, or a JSON Lines file.
+
+Every format becomes a `Table` of strings. This module does not know what the columns mean: the
+caller of `read_csv` passes a function, `fit`, that recognises the header which it wants.
+
+Neither the separator nor the header's line is known beforehand. So each of the first lines is cut
+at each possible separator, and `fit` rates all these *candidates*. In this file, line 2 cut at `;`
+wins, and line 1 is passed over as a title:
+
+    My pets, 2024
+    path;label
+    cat/1.jpg;cat
+"""
 
 import csv
 import io
@@ -80,7 +92,7 @@ def read_lines(path: Path) -> Iterator[str]:
     _check_size(path)
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""
-    check_count(text.count("\n") - HEADER_LINES, "rows")
+    check_count(text.count("\n") - HEADER_LINES, "rows")  # The top lines may be no rows.
     return (line.group() for line in LINE.finditer(text))
 
 
@@ -191,7 +203,8 @@ def _made_up_header(candidates: list[SplitLine]) -> SplitLine | None:
     for line in wide:
         if line.number == wide[0].number and line.names_image():
             names = [f"column{place}" for place, cell in enumerate(line.cells, start=1) if cell]
-            return SplitLine(line.number - 1, line.separator, names)
+            line_above = line.number - 1  # Where a header would be, so this line is the first row.
+            return SplitLine(line_above, line.separator, names)
     return None
 
 
@@ -253,7 +266,10 @@ def _read_spaced_list(lines: Iterator[str]) -> Table:
 
 
 def _has_further_columns(rows: list[list[str]]) -> bool:
-    """Whether the words after the label's first word are more columns, not part of the label."""
+    """Whether the words after the label's first word are more columns, not part of the label.
+
+    They are in `1.jpg cat 7` and `1.jpg cat train`, but not in `1.jpg polar bear`.
+    """
     if len(set(map(len, rows))) > 1:
         return False
     _paths, _labels, *further = zip(*rows, strict=True)

@@ -1,4 +1,8 @@
-"""Read names for the classes from a table, such as ImageNet's list of synsets."""
+"""Read names for the classes from a table, such as ImageNet's list of synsets.
+
+The setting `class_names` gives the table, with lines such as `n01440764 tench`. The names are only
+shown beside the labels, and change no result.
+"""
 
 import csv
 from collections.abc import Collection
@@ -21,7 +25,7 @@ def class_names(file: Path, labels: Collection[str]) -> dict[str, str]:
         tables = [list(csv.reader(lines, delimiter=separator)) for separator in SEPARATORS]
     except (UserError, OSError, csv.Error) as error:
         raise UserError(f"class_names={file} cannot be read: {error}") from None
-    tables.append([line.split(maxsplit=1) for line in lines])
+    tables.append([line.split(maxsplit=1) for line in lines])  # A label, a space and a name.
 
     attempts = product(tables, range(LABEL_COLUMNS))
     names = max((_names(table, column, labels) for table, column in attempts), key=len)

@@ -1,4 +1,8 @@
-"""Find the columns of a table that give the path, the label, the split and the group."""
+"""Find the columns of a table that give the path, the label, the split and the group.
+
+These four are the *roles*, and a *place* is a column's index. Names are compared in their `plain`
+form: in lower case, without spaces, underscores and hyphens. So `File_Name` is `filename`.
+"""
 
 from typing import NamedTuple
 
@@ -25,6 +29,7 @@ NAMES = {
 ONE_HOT_CELLS = {"0", "1", "0.0", "1.0", ""}
 
 # The setting `columns`: for some roles, the name of their column, as in {"label": "breed"}.
+# For the split and the group, "none" means that no column has that role.
 ColumnNames = dict[str, str]
 
 
@@ -110,8 +115,9 @@ def _only_column(table: Table, role: str, places: list[int]) -> int | None:
 def columns_of_list(table: Table, column_names: ColumnNames) -> ColumnNames:
     """Return `column_names`, completed for a table that has no header.
 
-    The cells show which column has the paths, and perhaps which has the splits. Unless the user
-    names the label column, exactly one column must remain for it.
+    cells.py has named its columns `column1`, `column2` and so on. The cells show which column has
+    the paths, and perhaps which has the splits. Unless the user names the label column, exactly one
+    column must remain for it.
     """
     first_row = dict(zip(table.header, table.first_row(), strict=False))
     path_column = next((name for name, cell in first_row.items() if looks_like_image(cell)), "")

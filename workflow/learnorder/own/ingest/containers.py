@@ -114,7 +114,11 @@ def _array(file: Path, changed: int, key: str) -> np.ndarray | None:
 
 
 def _cell(file: Path, column: str, row: int) -> bytes:
-    """Return the bytes of the image in one cell of a Parquet file."""
+    """Return the bytes of the image in one cell of a Parquet file.
+
+    Parquet stores rows in blocks, called row groups, so the cell's whole block is read. Hugging
+    Face's cells are records of `bytes` and `path`. Other cells are just the bytes.
+    """
     changed = _ctime(file)
     starts = _row_groups(file, changed).starts
     group = int(np.searchsorted(starts, row, "right")) - 1

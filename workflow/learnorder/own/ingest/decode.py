@@ -2,7 +2,11 @@
 
 Pixels and features are cached under an image's digest. The digest is a hash of the image's bytes,
 followed by whatever else decides its pixels: the mark `MENDED` if it applies, and then the scale
-that brings values such as 16-bit ones to 8 bits (see scale.py).
+that brings values such as 16-bit ones to 8 bits (see scale.py). So `HASH+-12` is a
+mended image of a data set with 12-bit values. The mark and the scale keep a cache from serving
+pixels that were decoded from the same bytes in another way.
+
+`inspect` runs while an input is listed, and makes the digest. The jobs later call `read_listed`.
 """
 
 import hashlib
@@ -42,6 +46,7 @@ def inspect(path: Path) -> Inspection:
     if is_array(path):
         return _inspect_row(_read_row(path))
     with opened(path) as image:
+        # This comes first, since `deep_values` may decode the image and so change its metadata.
         is_mended = is_odd_tiff(image) or has_malformed_exif(image)
         values = deep_values(image, path)
         digest = _file_hash(path)
@@ -134,6 +139,7 @@ def _vanishes_on_white(image: Image.Image) -> bool:
     if not image.has_transparency_data or image.mode.startswith("I"):
         return False
     shade, opacity = map(np.asarray, image.convert("RGBA").convert("LA").split())
+    # Three areas, in which a half-transparent pixel counts half.
     dark = opacity[shade < LIGHT].sum()
     light = opacity[shade >= LIGHT].sum()
     transparent = (255 - opacity).sum()

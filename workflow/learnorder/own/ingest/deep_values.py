@@ -2,6 +2,9 @@
 
 Pillow truncates some such values, and misreads others. A *packing* is Pillow's "raw mode": the way
 in which a file stores a pixel, such as "RGB;16B" for 16-bit colour with the high byte first.
+
+decode.py calls this, and then brings the values to 8 bits with scale.py. Pillow keeps an opened
+file's packing in `image.tile`, where we can replace it before the pixels are decoded.
 """
 
 from collections.abc import Mapping
@@ -42,7 +45,8 @@ def deep_values(image: ImageFile.ImageFile, path: Path) -> np.ndarray | None:
     tags = _tiff_tags(image)
     packing = _packing(image)
     is_signed = tags.get(TAGS.SampleFormat) == SIGNED
-    if packing == "R" and tags[TAGS.BitsPerSample][0] > 8:
+    has_separate_planes = packing == "R"  # The first tile holds only the red channel.
+    if has_separate_planes and tags[TAGS.BitsPerSample][0] > 8:
         raise Unreadable("its 16-bit colours lie in separate planes; convert it to PNG")
     if packing in PACKING_FOR_LOW_BYTES:
         low_bytes = _low_bytes(path, packing)
@@ -63,7 +67,10 @@ def is_negative(image: ImageFile.ImageFile) -> bool:
 
 
 def is_odd_tiff(image: ImageFile.ImageFile) -> bool:
-    """Whether this is a TIFF that a plain `Image.open(path)` would misread or scramble."""
+    """Whether this is a TIFF that a plain `Image.open(path)` would misread or scramble.
+
+    We read such a file correctly. decode.py asks only in order to mark its digest.
+    """
     if image.format != "TIFF":
         return False
     is_turned = image.getexif().get(TAGS.Orientation) in QUARTER_TURNS
@@ -84,7 +91,7 @@ def _is_compressed(tiff: ImageFile.ImageFile) -> bool:
 
 
 def _has_deep_mode(image: ImageFile.ImageFile) -> bool:
-    return image.mode.startswith(("I", "F"))
+    return image.mode.startswith(("I", "F"))  # Grey, as integers of 16 or 32 bits, or as floats.
 
 
 def _packing(image: ImageFile.ImageFile) -> str:

@@ -1,4 +1,9 @@
-"""What the readers of all layouts share: their records, the meaning of names, and size limits."""
+"""What the readers of all layouts share: their records, the meaning of names, and size limits.
+
+A *layout* is the way in which an input gives its images and labels, such as class folders or a CSV
+file. Its reader returns a `Found`, with an `Entry` for each file or row, even for those that are
+skipped. survey.py then fills in each entry's `digest` and `side`, and makes a `Listing` of them.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -73,8 +78,9 @@ class Found(NamedTuple):
     places: Mapping[str, str] = {}
     used: Collection[str] = ()  # The files that were read and are no images, such as tables.
     kind: Kind = Kind.OTHER
-    # Whether the listing may be reused while the input and the files that it names are unchanged.
-    # It may not if a table's files had to be searched for, as a new file could match later.
+    # Whether a later command may reuse the listing, after checking only that the input and the
+    # files that it names are unchanged (see remembered.py). It may not if anything else could
+    # change the answer. With a table of ids, for example, a new file beside it could match an id.
     can_be_remembered: bool = False
 
 

@@ -1,4 +1,11 @@
-"""What is known of each file of an input. A file is read again only if its size or times change."""
+"""What is known of each file of an input. A file is read again only if its size or times change.
+
+Hashing every image is the slow part of listing an input. So survey.py calls `gather_facts`, which
+keeps the facts of all the input's images in one JSON file, through the plan's `Memo`.
+
+An `image` is an entry's path: a file, or `FILE#MEMBER` for an image inside a container. A *state*
+is a file's size and times. All images of a container share its state.
+"""
 
 import json
 import os
@@ -63,6 +70,7 @@ class ImageFiles:
             path = self.path(container)
             is_file = os.path.isfile(path)  # noqa: PTH113 (No error for an overlong name.)
             self._container_states[container] = file_state(path) if is_file else ""
+        # With no such container, the `#` is just a part of an ordinary file's name.
         return container if self._container_states[container] else image
 
     def state(self, image: str) -> str:
@@ -77,8 +85,8 @@ class ImageFiles:
 def gather_facts(source: Path, found: Found, memo: Memo, afresh: bool) -> dict[str, Facts]:
     """Return the facts of each image that was `found` in the input `source`, by its path.
 
-    Only new and changed files are read. If `afresh` is false, files that are already known are
-    assumed to be unchanged.
+    Only new and changed files are read. If `afresh` is false, as in a cluster job, files that are
+    already known are assumed to be unchanged.
     """
     memo_file = memo.file_for(["facts", str(source.resolve())])
     known = _read_known(memo_file)

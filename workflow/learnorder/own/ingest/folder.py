@@ -1,4 +1,11 @@
-"""List a folder of class folders, or the same under `train/` and `val/`."""
+"""List a folder of class folders, or the same under `train/` and `val/`.
+
+This works on names alone, so it serves archives too. In a `Tree`, a folder's name maps to another
+tree, and a file's name to a string (see tree.py). An entry with a `fault` is skipped.
+
+The hard part is whether the top folders are classes or splits. A wrong guess would train on the
+classes "train" and "test" without any error, so each doubtful case stops the command.
+"""
 
 import re
 from collections import defaultdict
@@ -12,6 +19,7 @@ from learnorder.own.ingest.tree import Tree, folders, leaves
 # If a split holds a single folder, with one of these names or the split's, that is not a class.
 WRAPPERS = {"images", "image", "imgs", "img", "data", "unknown", "unlabeled", "unlabelled"}
 # All that may differ between the names of two splits: the split's word, digits and punctuation.
+# The reverse order tries `training` before `train`.
 SPLIT_MARKS = re.compile("|".join([*sorted(SPLITS, reverse=True), r"[\W\d_]"]))
 
 
@@ -76,6 +84,7 @@ def _find_wrappers(entries: list[Entry]) -> dict[str, str]:
     for entry in entries:
         if entry.label:
             labels_of_split[entry.split].add(entry.label)
+    # A name is surely a class if some split has it among several.
     classes = set().union(*(labels for labels in labels_of_split.values() if len(labels) > 1))
 
     wrappers = {}
@@ -95,7 +104,7 @@ def _has_splits(root: Path, tree: Tree) -> bool:
     """
     top = folders(tree)
     splits = [name for name in top if name.lower() in SPLITS]
-    others = [name for name in top if name not in splits and top[name]]
+    others = [name for name in top if name not in splits and top[name]]  # Unless they are empty.
     splits_hold_folders = any(folders(top[name]) for name in splits)
 
     if not others:
@@ -116,6 +125,7 @@ def _has_splits(root: Path, tree: Tree) -> bool:
             f"'{others[0]}' lies beside '{splits[0]}' and '{splits[1]}', so it "
             "could be a class or a split. Move it away, or give a CSV file of paths and labels."
         )
+    # If the other folders hold only folders too, as of videos, `train` is a class like them.
     others_are_alike = all(_holds_only_folders(top[name]) for name in others)
     if len(splits) == 1 and _holds_only_folders(top[splits[0]]) and not others_are_alike:
         raise UserError(
@@ -128,6 +138,7 @@ def _has_splits(root: Path, tree: Tree) -> bool:
 
 
 def _holds_only_folders(tree: Tree) -> bool:
+    """Whether it holds several folders and no file, as a split does."""
     return len(tree) > 1 and all(isinstance(inner, dict) for inner in tree.values())
 
 

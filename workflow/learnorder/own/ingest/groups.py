@@ -1,4 +1,9 @@
-"""Groups of images, such as patients, which stay on one side of every split."""
+"""Groups of images, such as patients, which stay on one side of every split.
+
+A layout's reader copies each entry's `group` from the input. layouts.py then passes what it has
+`Found` through the two functions here, which clear false groups and add missing ones. Each adds a
+note for the summary that a command prints.
+"""
 
 import re
 from collections import defaultdict
@@ -46,7 +51,7 @@ def with_roboflow_groups(found: Found) -> Found:
     groups: dict[Entry, str] = {}
     for photograph, same in versions.items():
         files = {entry.path for entry in same if not entry.fault}
-        if len(files) > 1:
+        if len(files) > 1:  # A single version needs no group.
             users_groups = [entry.group for entry in same if entry.group]
             group = min(users_groups, default=photograph)
             groups |= {entry: group for entry in same if not entry.group}

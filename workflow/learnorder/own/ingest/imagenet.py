@@ -1,4 +1,15 @@
-"""List Tiny ImageNet and Kaggle's ImageNet, whose flat `val/` is labelled by a table."""
+"""List Tiny ImageNet and Kaggle's ImageNet, whose flat `val/` is labelled by a table.
+
+In both, `train/` has class folders, but the validation images all lie in one folder. layouts.py
+tries these two layouts first on every folder, and gets None if they do not fit. Kaggle's is:
+
+    LOC_val_solution.csv
+    ILSVRC/Data/CLS-LOC/train/CLASS/IMAGE
+    ILSVRC/Data/CLS-LOC/val/IMAGE
+
+An entry with a `fault` is skipped. `can_be_remembered` lets a later command reuse the listing while
+no file changes. For that, remembered.py watches the `kaggle_tables` as well as the folder.
+"""
 
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
@@ -34,13 +45,16 @@ def tiny_imagenet(root: Path) -> Found | None:
     for line in read_lines(root / TINY_TABLE):
         if line.strip():
             file_name, *label_and_box = line.split()
-            labels[PurePosixPath(file_name).stem].update(label_and_box[:1])
+            labels[PurePosixPath(file_name).stem].update(label_and_box[:1])  # It may be missing.
     entries = [entry for entry in _with_flat_val(root, labels) if entry.path != TINY_TABLE]
     return Found("Tiny ImageNet", root, entries, can_be_remembered=True)
 
 
 def kaggle_tables(root: Path) -> list[Path]:
-    """Return where Kaggle's table could lie: in `root`, or in one of the three folders above."""
+    """Return where Kaggle's table could lie: in `root`, or in one of the three folders above.
+
+    A path's index in the list is its *height* above `root`.
+    """
     folders = [root.resolve(), *root.resolve().parents]
     return [folder / KAGGLE_TABLE for folder in folders[: len(KAGGLE_FOLDERS) + 1]]
 
@@ -62,6 +76,7 @@ def kaggle_imagenet(root: Path) -> Found | None:
 
 
 def _kaggle_labels(file: Path) -> Labels:
+    """Read rows such as `val_1,n01 0 0 9 9 n01 1 1 5 5`: an image's name, and then its boxes."""
     table = read_csv(file, fit=lambda names: "predictionstring" in names)
     labels: Labels = defaultdict(set)
     for name, boxes, *_ in table.rows.values():
@@ -81,15 +96,18 @@ def _skipped_siblings(root: Path, way_down: tuple[str, ...]) -> list[Entry]:
 
 
 def _with_flat_val(folder: Path, labels: Labels) -> list[Entry]:
-    """List a folder of splits, and give the images that lie loose in `val/` their `labels`."""
+    """List a folder of splits, and give the images that lie loose in `val/` their `labels`.
+
+    The order of the entries does not matter, since survey.py sorts them.
+    """
     contents = walk(folder)
     entries = [Entry(path, fault=HIDDEN) for path in contents.hidden]
-    absent = set(labels)
+    absent = set(labels)  # The names in the table for which no file has turned up.
     for entry in list_folder(folder, contents.tree).entries:
         if entry.path.startswith("val/") and looks_like_image(entry.path):
             name = PurePosixPath(entry.path).stem
             absent.discard(name)
-            if entry.fault in (LOOSE, UNLABELLED):
+            if entry.fault in (LOOSE, UNLABELLED):  # It lies in val/, or in val/images/.
                 entry = labelled(entry.path, sorted(labels.get(name, ())), "val")
         elif entry.path.endswith(".txt"):
             entry = Entry(entry.path, fault="it is no image, and gives no labels")

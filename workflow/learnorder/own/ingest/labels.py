@@ -1,4 +1,8 @@
-"""Find labels that are one class in two spellings, and labels that stand for no class."""
+"""Find labels that are one class in two spellings, and labels that stand for no class.
+
+`one_spelling` is applied to every layout, but `without_blanks` not to class folders, where a folder
+`NA` is always a class. An entry is skipped by giving it a `fault`. The split "" means no split.
+"""
 
 import re
 import unicodedata
@@ -44,7 +48,10 @@ def one_spelling(entries: list[Entry]) -> list[Entry]:
 
 
 def _respellings(names: set[str]) -> dict[str, str]:
-    """Return the canonical spelling of each name that also occurs in another spelling."""
+    """Return the canonical spelling of each name that also occurs in another spelling.
+
+    So "1.0" becomes "1" beside "1", and stays as the user wrote it otherwise.
+    """
     spellings = defaultdict(list)
     for name in names:
         spellings[_canonical(name)].append(name)
@@ -83,7 +90,11 @@ def without_blanks(entries: list[Entry]) -> list[Entry]:
 
 
 def _blank_labels(labels: set[str]) -> set[str]:
-    """Return those of a data set's labels that stand for no label."""
+    """Return those of a data set's labels that stand for no label.
+
+    "NA" does beside "0" and "1", but not beside "cat" and "dog". "-1" does beside "1" and "2", but
+    not beside "1" alone. The result may hold "-1" even if `labels` does not.
+    """
     missing = set(filter(MISSING.fullmatch, labels))
     classes = labels - missing - {"-1"}
     if "-1" in labels and classes == {"0", "1"}:

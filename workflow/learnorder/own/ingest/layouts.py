@@ -3,6 +3,10 @@
 Each file of a folder becomes an entry, unless the layout's reader has used it, as it does a table
 of labels. Files that the reader ignores are added here as skipped entries with a reason, so that
 nothing is left out silently.
+
+survey.py calls `recognise`. Each layout's reader returns a `Found`, which holds the entries (see
+entries.py). A reader that may not fit returns None, and the next one is tried. *Our own tables* are
+difficulty.csv and curated.csv, which a user may give in place of the input that they came from.
 """
 
 from functools import partial
@@ -63,7 +67,7 @@ def _list_any_file(source: Path, column_names: ColumnNames, memo: Memo) -> Found
         return list_archives(source.parent, [source.name], column_names, memo)
     if source.suffix.lower() == ".npz":
         found = list_arrays(source)
-    elif first_input := origin(source):
+    elif first_input := origin(source):  # It is one of our own tables.
         return _list_own_table(source, Path(first_input["root"]), column_names)
     else:
         found = list_table(source, column_names)
@@ -75,6 +79,7 @@ def _list_own_table(path: Path, root: Path, column_names: ColumnNames) -> Found:
     if not root.is_dir():
         raise UserError(f"Its images were in '{root}', which is gone. Start from their new place.")
     table = unescaped(read_csv(path, partial(header_score, column_names={}), exact=True))
+    # The setting `columns` may still describe the original input, whose columns had other names.
     present = {role: name for role, name in column_names.items() if name in table.header}
     entries = [
         entry._replace(path=entry.path.removeprefix(f"{root}/"), label=with_bytes(entry.label))
@@ -91,8 +96,9 @@ def _list_any_folder(
         return found
     contents = walk(root)
     found = _with_classes(_list_tree(root, contents.tree, column_names, memo), class_folder)
-    lists = find_lists(contents.tree)
-    if lists and found.kind is Kind.CLASS_FOLDERS and not found.places:
+    lists = find_lists(contents.tree)  # Such as train.txt.
+    is_in_archives = bool(found.places)
+    if lists and found.kind is Kind.CLASS_FOLDERS and not is_in_archives:
         found = with_listed_splits(found, lists)
     return found._replace(
         entries=found.entries + _passed_over(found, contents),
@@ -128,7 +134,11 @@ def _has_few_loose_images(paths: list[str]) -> bool:
 
 
 def _with_classes(found: Found, class_folder: str | None) -> Found:
-    """In class folders, leave the masks out and settle which folders are the classes."""
+    """In class folders, leave the masks out and settle which folders are the classes.
+
+    Entries from archives arrive with the paths that they would have if unpacked, which both checks
+    need. They leave with their real paths, `ARCHIVE#MEMBER`, from `found.places`.
+    """
     if found.kind not in (Kind.CLASS_FOLDERS, Kind.SPLIT_FOLDERS):
         return found
 

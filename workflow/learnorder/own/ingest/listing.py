@@ -1,4 +1,9 @@
-"""What an input holds: each file with its label and a digest of its bytes."""
+"""What an input holds: each file with its label and a digest of its bytes.
+
+survey.py makes the `Listing` while a command is planned. `store` writes it to a JSON file, from
+which each job loads it with `read_listing`. Jobs ask for an image by its digest, so that what they
+cache survives a renaming of files.
+"""
 
 import hashlib
 import json
@@ -35,6 +40,7 @@ class Listing:
     entries: list[Entry]
     layout: str = ""  # `layout` and `notes` are for the summary. `store` leaves them out.
     notes: Sequence[str] = ()
+    # remembered.py sets this, when it stores or recalls a listing.
     # `replace` leaves this field out, so a changed copy never has the original's digests.
     known_digests: Digests | None = field(default=None, init=False, compare=False)
 
@@ -54,7 +60,10 @@ class Listing:
         return {entry.split for entry in self.images}
 
     def content(self) -> str:
-        """Return a digest of the images, labels, splits and groups. Paths do not count."""
+        """Return a digest of the images, labels, splits and groups. Paths do not count.
+
+        It stands for the input in the names of stored results, so moving the files reruns nothing.
+        """
         if self.known_digests:
             return self.known_digests.content
         rows: list[tuple[str, ...]] = []
@@ -69,6 +78,7 @@ class Listing:
 
     @cached_property
     def _path_of(self) -> dict[str, str]:
+        """A path for each digest. Identical files share a digest, and any of them will do."""
         return {entry.digest: entry.path for entry in self.images}
 
     def read(self, digest: str) -> Image.Image:
@@ -81,7 +91,10 @@ class Listing:
         return [digest for digest in self._path_of if digest in wanted]
 
     def store(self, folder: Path, memo: Memo) -> Path:
-        """Have `memo` keep this listing in `folder`, for the jobs. Return the file's path."""
+        """Have `memo` keep this listing in `folder`, for the jobs. Return the file's path.
+
+        The memo may put off the writing, since a dry run must write nothing.
+        """
         known = self.known_digests
         path = folder / f"{known.file_name if known else self._file_name()}.json"
         is_stored = known and path.exists() and files.file_digest(path) == known.file_checksum

@@ -2,6 +2,8 @@
 
 File names such as `7.jpg` and `7_mask.png` suggest pairs of an image and its mask. Pairs with the
 same naming pattern are accepted or rejected together, from the pixels of a few of them.
+
+Otherwise, in a layout of class folders, each mask would count as an image of its folder's class.
 """
 
 import re
@@ -54,7 +56,7 @@ def without_masks(entries: list[Entry], file_of: Callable[[str], Path]) -> list[
     masks: set[str] = set()
     for (mask_form, image_form), pairs in _pairs_by_form(images).items():
         if len(mask_form.mask_words) < len(image_form.mask_words):
-            continue
+            continue  # Pairs come both ways round, and `7.jpg` is not the mask of `7_mask.png`.
         least_flatness = SOFT_MASKS_FLATNESS if mask_form.mask_words else 1
         if _are_masks(pairs, file_of, least_flatness):
             masks.update(pair.mask for pair in pairs)
@@ -67,6 +69,7 @@ def _pairs_by_form(paths: list[str]) -> dict[tuple[NameForm, NameForm], list[Pai
 
     Files are namesakes if their paths differ only in what `ROLE` matches. Each is paired, as a
     mask, with the namesake whose `NameForm` sorts first: one with no mask word, if there is one.
+    For example, `cat/images/7.jpg` and `cat/masks/7.png` both come down to `cat/7`.
     """
     namesakes = defaultdict(list)
     for path in paths:
@@ -85,6 +88,7 @@ def _pairs_by_form(paths: list[str]) -> dict[tuple[NameForm, NameForm], list[Pai
 
 def _name_form(path: str) -> NameForm:
     lower = path.lower()
+    # `findall` gives only the one group in `ROLE`: a mask word, or "" for any other match.
     return NameForm(mask_words="".join(ROLE.findall(lower)), extension=lower.rpartition(".")[2])
 
 

@@ -1,4 +1,9 @@
-"""List the files in a zip or tar archive as unpacking would give them, and detect damage."""
+"""List the files in a zip or tar archive as unpacking would give them, and detect damage.
+
+Nothing is unpacked. containers.py keeps each archive's `Member`s, and calls one's `read` when its
+image is needed. Python's `zipfile` and `tarfile` pass over some damage in silence, which would lose
+images unnoticed. So the end of each archive is checked here as well.
+"""
 
 import os
 import posixpath
@@ -44,7 +49,7 @@ DAMAGE = (
 class Member(NamedTuple):
     name: str
     size: int = 0
-    read: Callable[[], bytes] = bytes
+    read: Callable[[], bytes] = bytes  # The default returns no bytes.
     fault: str = ""  # Why it cannot be read.
     target: str = ""  # Where a symbolic link points.
 
@@ -56,7 +61,7 @@ def read_members(archive: Path) -> dict[str, Member]:
     members: dict[str, Member] = {}
     repeats = Counter[str]()
     for member in stored:
-        if member.name in members:
+        if member.name in members:  # The later one wins, and the earlier is listed as skipped.
             repeats[member.name] += 1
             earlier = f"{member.name} (version {repeats[member.name]})"
             members[earlier] = Member(earlier, fault="a later member has the same name")
@@ -131,7 +136,7 @@ def _tar_member(archive: Path, item: tarfile.TarInfo, earlier: dict[str, Member]
     name = _normalised(item.name)
     if item.issym():
         return Member(name, target=item.linkname)
-    if item.islnk():
+    if item.islnk():  # A hard link, which names an earlier member.
         original = earlier.get(_normalised(item.linkname), Member(name, fault=BROKEN_LINK))
         return original._replace(name=name)
     if item.issparse() or not item.isfile():
@@ -145,6 +150,7 @@ def _check_tar_end(file: BinaryIO) -> None:
     `tarfile` stops without an error at any block that is no header.
     """
     stopped_at = file.seek(-tarfile.BLOCKSIZE, os.SEEK_CUR)
+    # A tar file is padded with zeros to a whole record, which adds at most a record less a block.
     longest = TAR_END + tarfile.RECORDSIZE - tarfile.BLOCKSIZE
     rest = file.read(longest + 1)
     if len(rest) < TAR_END:

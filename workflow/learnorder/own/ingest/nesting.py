@@ -1,4 +1,9 @@
-"""Decide which folder names an image's class, where class folders hold further folders."""
+"""Decide which folder names an image's class, where class folders hold further folders.
+
+In `cat/video7/1.jpg`, the *outer* folder `cat` is the class. In `pet/cat/1.jpg`, it may be the
+*inner* one. A split's folder, as in `train/pet/cat/1.jpg`, counts as neither. layouts.py calls
+`with_classes` on what folder.py has listed, with the user's setting `class_folder`.
+"""
 
 import re
 import shlex
@@ -59,7 +64,7 @@ def _refuse_repository(images: list[Entry], root: Path) -> None:
         if not is_suspect:
             continue
         inner = {_inner_folder(entry) for entry in images if entry.label == name}
-        if len(inner) > 1 and "" not in inner:
+        if len(inner) > 1 and "" not in inner:  # All its images lie in several inner folders.
             raise UserError(
                 f"'{name}' holds {size:,} of the {len(images):,} images, in folders such as "
                 f"'{min(inner)}'. If those are the classes, give "
@@ -87,7 +92,7 @@ def _inner_folders_are_classes(images: list[Entry]) -> bool:
     if len(pairs) == len(outer_names):  # Each outer folder holds a single inner one.
         return False
 
-    share_names = len(inner_names) < len(pairs)
+    share_names = len(inner_names) < len(pairs)  # As `cat/day` and `dog/day` do.
     have_numbers = all(re.search(r"\d", name) for name in inner_names)
     if len(pairs_of_split) > 1:
         recur_across_splits = len(pairs) < sum(map(len, pairs_of_split.values()))

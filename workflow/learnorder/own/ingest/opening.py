@@ -1,4 +1,8 @@
-"""Open an image file by its content, or say why it cannot be read."""
+"""Open an image file by its content, or say why it cannot be read.
+
+A path may also name an image inside a container, as `pets.zip#cat/1.jpg` does. Callers catch
+`Unreadable`, and list the file as skipped with its message.
+"""
 
 import re
 import warnings
@@ -75,7 +79,8 @@ def has_further_frames(image: Image.Image) -> bool:
 def has_malformed_exif(image: Image.Image) -> bool:
     """Whether Pillow fails to apply the image's EXIF orientation.
 
-    The test runs on a one-pixel image with the same metadata, so that nothing is decoded.
+    The test runs on a one-pixel image with the same metadata, so that nothing is decoded. `upright`
+    copes with such an image, and decode.py asks only in order to mark its digest.
     """
     pixel = Image.new("L", (1, 1))
     pixel.info = dict(image.info)

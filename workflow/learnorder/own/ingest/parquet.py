@@ -1,4 +1,13 @@
-"""Read Parquet files as tables. Hugging Face's also hold the images and the classes' names."""
+"""Read Parquet files as tables. Hugging Face's also hold the images and the classes' names.
+
+`read_parquet` gives the same `Table` of strings that a CSV file gives, from which table.py makes
+the entries. Hugging Face stores an image as a record of `bytes` and `path`, and a label as a
+number. The classes' names are in the file's metadata, under the key `huggingface`:
+
+    {"info": {"features": {"label": {"names": ["cat", "dog"]}}}}
+
+`column_names` is the setting `columns`, such as {"label": "breed"}.
+"""
 
 import json
 import os
@@ -105,7 +114,7 @@ def _read_columns(
         elif not types.is_nested(field.type) or "label" in field.name.lower():
             values = shard.read([field.name])[field.name].to_pylist()
             names = dict(enumerate(classes.get(field.name, [])))
-            if names:
+            if names:  # A number with no name, such as -1, becomes an empty cell: no label.
                 columns[field.name] = [names.get(value, "") for value in values]
             else:
                 columns[field.name] = list(map(as_cell, values))
@@ -132,7 +141,10 @@ def _image_paths(file: Path, shard: "ParquetFile", field: "Field") -> list[str]:
 
 
 def _may_lack_bytes(shard: "ParquetFile", group: int, column: str) -> bool:
-    """Whether some row of the row group may have no image bytes, judging by its statistics."""
+    """Whether some row of the row group may have no image bytes, judging by its statistics.
+
+    A row group is a block of rows. Its statistics spare us from reading all its images.
+    """
     about = shard.metadata.row_group(group)
     for chunk in map(about.column, range(about.num_columns)):
         if chunk.path_in_schema == f"{column}.bytes" and chunk.is_stats_set:

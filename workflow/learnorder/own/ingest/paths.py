@@ -1,4 +1,9 @@
-"""Find the files that a table means, by their paths or, failing that, by their ids."""
+"""Find the files that a table means, by their paths or, failing that, by their ids.
+
+A table may name `photos/cat/7.jpg` by that path, by an id such as `7` or `7.jpg`, or by a path from
+another machine, such as `/home/me/cat/7.jpg`. An *ending* is the last few parts of a path. The
+endings of this file are `7.jpg`, `cat/7.jpg` and `photos/cat/7.jpg`, and the same without `.jpg`.
+"""
 
 import os
 import re
@@ -13,7 +18,7 @@ from learnorder.own.ingest.containers import container
 from learnorder.own.ingest.entries import Entry, looks_like_image, split_in
 from learnorder.own.ingest.tree import list_files, walk
 
-EXPORT_MANIFEST = ".learnorder-export.json"
+EXPORT_MANIFEST = ".learnorder-export.json"  # It lies at the top of a folder that `export=` wrote.
 
 
 def located(entries: list[Entry], root: Path, table: str) -> list[Entry]:
@@ -21,7 +26,8 @@ def located(entries: list[Entry], root: Path, table: str) -> list[Entry]:
 
     If none of the paths exists, the files are searched for by the endings of their paths. If any
     exists there is no search, so a missing file is never replaced by another of the same name.
-    `table` is the table's name, which may mention a split.
+    `table` is the table's name, which may mention a split. An entry whose file is not found is
+    returned all the same, and is skipped when the files are checked.
     """
     entries = [entry._replace(path=_as_on_disk(root, entry.path)) for entry in entries]
     if not entries or any(_exists(root / entry.path) for entry in entries):
@@ -53,7 +59,7 @@ def _exists(path: Path) -> bool:
 
 
 def with_bytes(name: str) -> str:
-    """Restore the non-UTF-8 bytes of a name, which `printable` has written as hex escapes."""
+    """Restore the non-UTF-8 bytes of a name, which our own tables write as hex escapes."""
 
     def as_surrogate(escape: re.Match[str]) -> str:
         return chr(0xDC00 + int(escape["byte"], 16))  # As Python decodes such a byte of a name.

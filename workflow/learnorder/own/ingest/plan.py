@@ -1,6 +1,10 @@
 """Plan the steps that every analysis of a user's images starts from.
 
 No stored step has the input's name in its path, so a renamed or moved input keeps its results.
+
+Nothing is decoded here. A `Step` is a planned call of some module's `main`, and its file is named
+by its *identity*, a digest of its arguments. An argument `Source(place, content)` gives the job the
+`place`, such as a path, but only the `content` enters the identity (see planning/steps.py).
 """
 
 import math
@@ -27,6 +31,8 @@ class Listed:
     """A user's images, once they are listed, and the steps that decode them.
 
     Attributes:
+        data: The command's catalogue of data sets, which holds its plan and its settings.
+        listing: Each file of the input, with its label, its split and a digest of its bytes.
         file: Where the jobs find the listing.
         source: That file, as a step's argument.
         photographs: Whether most of the images are larger than thumbnails.
@@ -64,12 +70,21 @@ class Listed:
         """Return the folder of an `ImageCache`, keyed by the stage's version and `determinants`.
 
         A cache saves time and changes no result, so it is no part of a step's identity.
+
+        Args:
+            name: The readable part of the folder's name.
+            stage: The module that fills the cache.
+            determinants: What else decides the cached values, such as the images' side. Any that
+                is None or empty is left out.
         """
         key = digest([lock.code(stage), *filter(None, determinants)])
         return Source(CACHES / f"{name}-{key}", "")
 
     def step(self, module: str, folder: str, **arguments: Any) -> Step:
-        """Plan a step that fills a cache. For many images, several jobs each fill a share first."""
+        """Plan a step that fills a cache. For many images, several jobs each fill a share first.
+
+        The returned step calls the same `module`, which then finds every image in the cache.
+        """
         jobs = math.ceil(len(self.listing.images) / self.settings.own_resources.images_per_job)
         shards = []
         if jobs > 1:
@@ -94,7 +109,11 @@ class Listed:
 
 
 class Input(Listed):
-    """What `images=` names, with the folder of its results and the decisions about it."""
+    """What `images=` names, with the folder of its results and the decisions about it.
+
+    `images=` may name a result table, such as curated.csv. The *first* input is then the one that
+    the table was made from. `history` has the listings of both, as `given` and `first`.
+    """
 
     def __init__(self, data: Catalogue) -> None:
         settings = data.settings
@@ -109,6 +128,6 @@ class Input(Listed):
     def first(self) -> Self:
         """Return the input that a result table came from, or a copy of any other input."""
         first = copy(self)
-        if self.results.origin:
+        if self.results.origin:  # `images=` names a result table.
             first._use(self.history.first)
         return first

@@ -3,6 +3,11 @@
 Rows are sorted by a hash of their pixels, so no result depends on names, formats or the order of a
 CSV file. Exact duplicates share a number in the array `groups`. If the input has groups of its own,
 such as patients, `user_groups` numbers them, with -1 for none.
+
+Besides `images` and `labels`, the file has each row's `splits`, its `contents` (the hash of its
+decoded pixels) and its `sources` (the listing's digest of its file). It has no paths: rows.py finds
+them through `sources`. Its record has the classes' `names`, and the `faults` of the files that
+could be opened when they were listed, but not decoded now.
 """
 
 import hashlib
@@ -34,7 +39,15 @@ class Row(NamedTuple):
 
 
 def main(listing: Path, side: int, cache: Path, output: Path, shard: Shard = None) -> None:
-    """Decode what `cache` lacks, and store all images. With a `shard`, only fill its share."""
+    """Decode what `cache` lacks, and store all images. With a `shard`, only fill its share.
+
+    Args:
+        listing: The stored `Listing` of the input.
+        side: Each image becomes a square with this side, in pixels.
+        cache: The folder of an `ImageCache`, which keeps the decoded images between commands.
+        output: The file to write. For a shard it has no arrays, and only shows that it is done.
+        shard: (number, count), if this is one of several jobs that fill the cache beforehand.
+    """
     listed = read_listing(listing)
     decoded = ImageCache(cache)
     digests = [entry.digest for entry in listed.images]
@@ -72,7 +85,7 @@ def _decode(listing: Listing, side: int, digest: str) -> files.Arrays:
         pixel_hash = hashlib.sha256(str(image.size).encode() + image.tobytes()).hexdigest()
     return {
         "images": small,
-        "pixels": np.array(pixel_hash, "U32"),
+        "pixels": np.array(pixel_hash, "U32"),  # This keeps the first 32 characters.
         "faults": np.array(fault, "U120"),
     }
 
@@ -120,5 +133,5 @@ def _save(
 
 def group_numbers(names: list[str]) -> np.ndarray:
     """Number the groups from 0, in the order of their names. The empty name gets -1."""
-    _, numbers = np.unique(["", *names], return_inverse=True)
+    _, numbers = np.unique(["", *names], return_inverse=True)  # "" sorts first, and so gets 0.
     return numbers[1:] - 1

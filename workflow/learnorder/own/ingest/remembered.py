@@ -4,6 +4,10 @@ Working out the layout of a million files takes much longer than checking their 
 a later command only does that check. If a file was added, removed or changed, or if the settings or
 learnorder's code changed, the input is listed again. Even then, only the changed files are read
 (see facts.py).
+
+survey.py calls `recall`. If that gives nothing, it lists the input, and calls `remember` or, for a
+layout whose listing may not be reused, `forget`. A file's *state* is its size and times. `afresh`
+is false only in a cluster job, which relies on the check that its command has just made.
 """
 
 import json
@@ -34,9 +38,10 @@ class Record(TypedDict):
     """A stored listing, with everything that must be unchanged for it to be reused."""
 
     reading: str  # A digest of the settings, the input's path and the state of learnorder's code.
-    snapshot: str
+    snapshot: str  # The digest of the input's `Snapshot`.
     outside: dict[str, str]  # The state of each file that a table names outside the snapshot.
     unreadable: dict[str, str]  # The fault of each image that could not be read.
+    # The rest is the `Listing` itself.
     root: str
     layout: str
     notes: list[str]
@@ -115,7 +120,7 @@ class ListingMemo:
         paths = list_files(contents.tree)
         prefix = f"{source}/"
         states = [file_state(prefix + path) for path in paths]
-        states += map(file_state, kaggle_tables(source))
+        states += map(file_state, kaggle_tables(source))  # Kaggle's labels may lie above it.
         return Snapshot(files.digest([contents, states]), paths)
 
     def _outside_states(self, root: Path, facts: dict[str, Facts]) -> dict[str, str]:
@@ -131,7 +136,10 @@ class ListingMemo:
 
 
 def _have_other_files_changed(record: Record) -> bool:
-    """Whether a file outside the snapshot has changed, or an unreadable image's fault has."""
+    """Whether a file outside the snapshot has changed, or an unreadable image's fault has.
+
+    An image can become readable with no change of state, as for a user with other permissions.
+    """
     image_files = ImageFiles(Path(record["root"]))
     for file, state in record["outside"].items():
         if file_state(image_files.path(file)) != state:

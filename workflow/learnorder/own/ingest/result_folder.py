@@ -3,6 +3,11 @@
 The folder's source.json names the input that owns it, so that no other input overwrites the
 results. A user can pass one of the folder's tables, such as curated.csv, as a new input. The *first
 input* is then the original data set that the table was made from.
+
+The folder also holds the user's decisions, in record.csv, and these must survive a move of the
+input. An input counts as *moved* if the owner's path is gone, and it has most of the owner's
+images. A moved input of the same name keeps its folder. One with a new name gets a new folder,
+which takes over the decisions of the *former* one.
 """
 
 import heapq
@@ -38,10 +43,11 @@ class Owner(TypedDict):
     """What source.json says of the first input. Earlier releases wrote fewer of these keys."""
 
     path: str
-    root: str
+    root: str  # The folder that its images' paths are relative to.
     name: str
-    content: str
-    sample: NotRequired[list[str]]
+    content: str  # A digest of its images, labels, splits and groups.
+    sample: NotRequired[list[str]]  # See `sample_of`.
+    # The two settings with which it was read.
     columns: NotRequired[dict[str, str]]
     class_folder: NotRequired[str | None]
     former_folders: NotRequired[list[str]]  # Its results folders under its earlier names.
@@ -195,7 +201,7 @@ class ResultFolder:
         )
 
     def claim(self, owner: Owner) -> None:
-        """Write source.json."""
+        """Write source.json. `History.claim` calls this as the jobs start."""
         text = json.dumps({"format": files.FORMAT, **owner}, indent=1)
         files.update_text(self.folder / SOURCE, text + "\n")
 

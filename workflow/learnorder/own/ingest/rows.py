@@ -1,4 +1,8 @@
-"""Join the user's files to the rows of the prepared data, and write their names as text."""
+"""Join the user's files to the rows of the prepared data, and write their names as text.
+
+prepare.py stores the images as rows, sorted by their pixels and without their paths. All scores are
+by row. The jobs that write tables and pages use `Joined` to find the file behind each row.
+"""
 
 import csv
 import io
@@ -28,8 +32,10 @@ class Joined:
         skipped: The other entries.
         rows: For each of `images`, its row in the prepared data.
         positions: For each row, its index in `images`.
+        names: The classes' names.
         labels: For each row, the number of its class in `names`.
-        groups: For each row, a number that it shares with its exact duplicates.
+        groups: For each row, a number that it shares with its exact duplicates. These are not the
+            user's groups, such as patients, which are in each entry's `group`.
     """
 
     def __init__(self, listing: Path, data: Path) -> None:
@@ -43,7 +49,7 @@ class Joined:
         self.labels = files.load(data, "labels")
         self.groups = files.load(data, "groups")
         self.rows = self._match_rows(data)
-        self.positions = self.rows.argsort()
+        self.positions = self.rows.argsort()  # `rows` is a permutation, and this is its inverse.
 
     def _match_rows(self, data: Path) -> np.ndarray:
         """Return each image's row in `data`: a distinct row with its digest, label and split."""
@@ -71,7 +77,7 @@ class Joined:
     def duplicates(self, flaws: Sequence[str] = ()) -> list[list[Entry]]:
         """Return the sets of files with the same pixels, first those whose labels differ.
 
-        `flaws` has each row's flaw. Blank images are left out.
+        `flaws` has each row's flaw, such as "blank", "dark" or "". Blank images are left out.
         """
         sizes = np.bincount(self.groups)
         sets = defaultdict(list)

@@ -3,6 +3,10 @@
 Deep values are pixel values other than unsigned 8-bit ones: wider, signed, or floats. A scale is
 text, since it is appended to each image's digest: `-12` for 12 bits, the empty string for 16 bits,
 or `-LOW:HIGH` for a range.
+
+One scale serves all images, so that a dark image stays darker than a bright one. Each image's
+`span` is found as it is listed, survey.py picks their `common_scale`, and decode.py applies
+`eight_bits`. For example, values from 3 to 4000 get `-12`, which makes 0 black and 4095 white.
 """
 
 import math
@@ -23,7 +27,7 @@ class Span(NamedTuple):
 
 def span(values: np.ndarray) -> Span:
     """Return the span of an image's colours, without outliers such as a hot pixel."""
-    colours = values[..., :3] if values.ndim == 3 else values
+    colours = values[..., :3] if values.ndim == 3 else values  # Without any opacity.
     levels = np.unique(colours[np.isfinite(colours)]).astype(float)
     if not len(levels):
         return Span(0.0, 0.0)
@@ -45,7 +49,8 @@ def common_scale(spans: Sequence[Span]) -> str:
     """Return one scale for images with these spans.
 
     It is the smallest even bit depth, from 8, that holds all values. It is their range instead if
-    they are floats or negative, or would fill under an eighth of a depth above 8 bits.
+    they are floats or negative, or would fill under an eighth of a depth above 8 bits. The spans
+    must be all of integers, or all of floats.
     """
     low = min(each.low for each in spans)
     high = max(each.high for each in spans)

@@ -1,4 +1,10 @@
-"""Infer shards' splits from their names, and check that they form one complete data set."""
+"""Infer shards' splits from their names, and check that they form one complete data set.
+
+A *shard* is one of several Parquet or tar files that hold a data set together, such as
+`data/train-00001-of-00003.parquet`. The readers of those formats pass their paths, relative to the
+input, as `names`. Only these are looked at. A name *mentions* a split if one of its words is a
+split's, as in `val2017` or `petsTrain`. `Explained` is an error that stops the command.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -7,8 +13,9 @@ from pathlib import PurePosixPath
 
 from learnorder.own.ingest.entries import SPLITS, Explained, split_in, splits_in
 
+# `train-00001-of-00003.parquet`, perhaps with a hash before the suffix.
 COUNTED = re.compile(r"(?P<start>.*?)(?P<number>\d+)[-_]of[-_](?P<total>\d+)(-[0-9a-f]+)?\.\w+")
-NUMBERED = re.compile(r"(?P<start>.*?)(?P<number>\d+)\.\w+")
+NUMBERED = re.compile(r"(?P<start>.*?)(?P<number>\d+)\.\w+")  # `train-0001.tar`.
 # What differs between the shards of one data set: a UUID, a hash, or a number.
 CODES = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![a-z\d])[0-9a-f]{8,}|\d+$")
 CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -43,6 +50,8 @@ def _split(path: PurePosixPath, in_every_name: Counter[str]) -> str:
     """Return one shard's split, or "".
 
     A word between hyphens or dots beats one inside a longer name: `my_train_set-test` is test.
+    `in_every_name` counts the mentions that all shards share. So `my_train_set_test` is test too,
+    beside `my_train_set_train`.
     """
     by_name = _whole_splits(re.split(r"[-.]", path.stem))
     by_folder = _whole_splits([path.parent.name])
@@ -79,7 +88,10 @@ def _check_one_folder(names: list[str]) -> None:
 
 
 def _data_set_words(name: str) -> set[str]:
-    """Return the words of a shard's name, and of its split's folder, that name its data set."""
+    """Return the words of a shard's name, and of its split's folder, that name its data set.
+
+    For `cups-train-0003.tar` that is {"cups"}. For `train-0003.tar` there are none.
+    """
     path = PurePosixPath(name)
     text = " ".join([*filter(split_in, path.parent.parts), CODES.sub("", path.stem)])
     words = re.findall(r"[^\W_]+", CAMEL_CASE.sub(" ", text).lower())
@@ -96,6 +108,7 @@ def _check_one_name(splits: dict[str, str]) -> None:
     titled = next((name for name in titles if titles[name]), None)
     first_of_split: dict[str, str] = {}
     for name, split in splits.items():
+        # Compare it with its split's first shard and, if it has a title, with the first titled one.
         others = [first_of_split.setdefault(split, name)]
         if titled and titles[name]:
             others.append(titled)
@@ -134,7 +147,7 @@ def _check_series(start: str, shards: list[re.Match[str]]) -> None:
 
     total = int(first["total"])
     if len(present) < total:
-        lowest = 1 if total in present else 0
+        lowest = 1 if total in present else 0  # A shard `3-of-3` shows that they count from 1.
         absent = next(number for number in range(lowest, total + 1) if number not in present)
         padded = str(absent).zfill(len(first["number"]))
         raise Explained(

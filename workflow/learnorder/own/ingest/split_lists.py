@@ -1,4 +1,9 @@
-"""Take the splits of class folders from lists such as `train.txt` that lie beside them."""
+"""Take the splits of class folders from lists such as `train.txt` that lie beside them.
+
+layouts.py calls this after folder.py has labelled the images by their folders. Those labels stay.
+`lists` gives each list's split by its file name, as in {"val_list.txt": "val"}, and `rows` are the
+entries that the lists hold. An entry with a `fault` is skipped, for that reason.
+"""
 
 import re
 from collections import defaultdict
@@ -22,7 +27,7 @@ def find_lists(tree: Tree) -> dict[str, str]:
     found = {}
     for name, inner in tree.items():
         named = LIST.fullmatch(name.lower())
-        is_readable_file = inner == ""
+        is_readable_file = inner == ""  # A tree maps a folder to a tree, and a file to "".
         if named and is_readable_file:
             found[name] = SPLITS[named["split"]]
     return found
@@ -32,7 +37,8 @@ def with_listed_splits(found: Found, lists: dict[str, str]) -> Found:
     """Give each image of the class folders the split of the list that names it.
 
     If any list names none of the images, all lists are ignored, and the summary warns of them. An
-    empty list of a held-out split is allowed.
+    empty list of a held-out split is allowed. An image in no list is skipped if there is a list for
+    train, and is a training image otherwise.
     """
     images = {entry.path: entry for entry in found.entries if not entry.fault}
     rows = {name: _read_list(found.root, name) for name in lists}
@@ -68,7 +74,7 @@ def _read_list(root: Path, name: str) -> list[Entry]:
     """Read a table of paths and labels, or else one path or id on each line."""
     try:
         rows = list_table(root / name, {}, is_part=True).entries
-    except PastLimit:
+    except PastLimit:  # Any other `UserError` only shows that the file is no table.
         raise
     except UserError:
         rows = [Entry(line.strip()) for line in read_lines(root / name) if line.strip()]
@@ -88,6 +94,7 @@ def _check_labels(rows: dict[str, list[Entry]], images: dict[str, Entry]) -> Non
                 examples[row.label, images[row.path].label].append(row.path)
         listed_labels = {label for label, _ in examples}
         if len(listed_labels) > 1 and not is_renaming(examples):
+            # The rarest pair of labels is the likeliest to be the mistake.
             label, folder = min(examples, key=lambda pair: len(examples[pair]))
             example = examples[label, folder][0]
             raise Explained(

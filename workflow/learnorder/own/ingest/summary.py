@@ -1,4 +1,9 @@
-"""Describe a listing in a few lines, so that a misreading shows before the long work starts."""
+"""Describe a listing in a few lines, so that a misreading shows before the long work starts.
+
+Every command on a user's images prints these lines first. `images` are the entries that are read,
+and `skipped` those with a `fault`, which is the reason. The split "" means no split.
+`naming(text, names)` gives one line that quotes a few of the names, or no line if there are none.
+"""
 
 import re
 from collections import Counter
@@ -76,8 +81,11 @@ def skip_reasons(skipped: list[Entry]) -> list[str]:
 
 
 def _unread_containers(images: list[Entry], skipped: list[Entry]) -> list[str]:
-    """Warn of skipped containers, except those whose unpacked contents were read."""
-    containers = {}
+    """Warn of skipped containers, except those whose unpacked contents were read.
+
+    `train.zip` needs no warning beside a folder `train/`, nor `train.tar.gz` beside `train.tar`.
+    """
+    containers = {}  # Each one's path without its suffixes, by its path.
     for entry in skipped:
         if name := unpacked_name(entry.path):
             containers[entry.path] = name
@@ -110,6 +118,7 @@ def _folder_split(entry: Entry) -> str:
 def _split_warnings(images: list[Entry], skipped: list[Entry]) -> list[str]:
     """Warn of a split whose images are all skipped, and of splits' folders that are not used."""
     splits = {entry.split for entry in images}
+    # Images of one folder and label give the same answer, so the dictionary keeps only one.
     one_in_each_folder = {(entry.path.rpartition("/")[0], entry.label): entry for entry in images}
     folders = set(map(_folder_split, one_in_each_folder.values())) - {""}
     skipped_by_split = Counter(

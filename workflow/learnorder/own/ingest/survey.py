@@ -1,4 +1,9 @@
-"""List an input, and check each file that it names. This is where reading an input starts."""
+"""List an input, and check each file that it names. This is where reading an input starts.
+
+It runs while a command is planned, before any job. `recognise` works out the layout, and gives an
+entry for each file or row. `gather_facts` hashes and measures each image. Both are slow for a large
+input, so the last listing is reused while no file has changed (see remembered.py).
+"""
 
 from pathlib import Path
 
@@ -42,7 +47,7 @@ def survey(
     """
     try:
         return _labelled_listing(source, memo, columns or {}, class_folder, afresh)
-    except Explained as error:
+    except Explained as error:  # It says what to do. Other errors get a hint at the labels' place.
         raise UserError(f"{setting}{source}: {error}") from None
     except UserError as error:
         raise UserError(f"{setting}{source}: {error}{unread.hint(source)}") from None
@@ -56,7 +61,9 @@ def _labelled_listing(
         return listing
 
     found = recognise(source, columns, class_folder, memo)
-    found = found._replace(entries=_in_order(one_spelling(without_eval(found.entries))))
+    entries = without_eval(found.entries)  # The split `eval` becomes test or val.
+    entries = one_spelling(entries)  # Labels such as "1" and "1.0" become one.
+    found = found._replace(entries=_in_order(entries))
     facts = gather_facts(source, found, memo, afresh)
     listing = _with_facts(found, facts)
     check_readable(listing.entries)
@@ -100,7 +107,12 @@ def _in_order(entries: list[Entry]) -> list[Entry]:
 
 
 def _with_facts(found: Found, facts: dict[str, Facts]) -> Listing:
-    """Give each entry its file's digest, or the reason why that file cannot be read."""
+    """Give each entry its file's digest, or the reason why that file cannot be read.
+
+    An image with deep values, such as 16-bit ones, has a `span`: its lowest and highest value. Its
+    digest ends with the scale that brings it to 8 bits, as its pixels depend on that (see
+    scale.py).
+    """
     scales = _scales(facts)
     entries = []
     for entry in found.entries:

@@ -1,4 +1,12 @@
-"""List the images that a table names, with a column of labels or a column for each class."""
+"""List the images that a table names, with a column of labels or a column for each class.
+
+cells.py or parquet.py reads the file into a `Table` of strings. columns.py finds its `Places`: the
+index of the column with the path, the label, the split and the group. Here each row becomes an
+`Entry`, and `located` finds its file, even if the row has only an id.
+
+`column_names` is the setting `columns`. `classes` are the indexes of a one-hot table's class
+columns, and are empty for any other table.
+"""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +56,7 @@ def list_table(path: Path, column_names: ColumnNames, is_part: bool = False) -> 
         table, column_names = read_parquet(path, column_names)
     else:
         table = read_csv(path, partial(header_score, column_names=column_names), lists=True)
-        has_no_header = table.header[:1] == ["column1"]
+        has_no_header = table.header[:1] == ["column1"]  # `read_csv` has made one up.
         if has_no_header and table.rows:
             column_names = columns_of_list(table, column_names)
         if is_ours(table):
@@ -76,6 +84,7 @@ def list_rows(
     classes = class_columns(table, places) if places.label is None else []
     _check_header(table, places, classes, column_names)
 
+    # If some rows have a split, all must. Only our own tables may mix the two.
     needs_split = any(table.column(places.split)) and not is_ours(table)
     line_prefix = f"{path.name}, " if is_part else ""
     as_written = [_entry(row, needs_split, line_prefix) for row in _rows(table, places, classes)]
@@ -85,6 +94,7 @@ def list_rows(
         root=root,
         entries=list(dict.fromkeys(entries)),
         notes=_notes_on_unused(table, used={*places, *classes}),
+        # If files had to be searched for, the next command must search again.
         can_be_remembered=entries == as_written,
     )
 
@@ -101,6 +111,7 @@ def _check_header(
             "no further column beside its classes. If the file has no header, add one."
         )
     name = column_names.get("label")
+    # In a table with no header, `columns={path: a1, label: cat}` makes one of the row `a1,cat`.
     if name is not None and table.column(places.label).count(name) > 1:
         raise UserError(
             f"'{name}' is also a label in its column, so the table seems to have no "

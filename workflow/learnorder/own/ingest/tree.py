@@ -1,4 +1,8 @@
-"""The names in a folder or an archive, as nested dictionaries."""
+"""The names in a folder or an archive, as nested dictionaries.
+
+The files `cat/1.jpg` and `notes.txt` give {"cat": {"1.jpg": ""}, "notes.txt": ""}. The readers of
+layouts work on such a tree, so the same code serves a folder on disk and the inside of an archive.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -20,7 +24,7 @@ class Contents(NamedTuple):
 
 def walk(root: Path) -> Contents:
     """List all that is below a folder. Follow symbolic links, but read no folder twice."""
-    above_root: Tree = {}
+    above_root: Tree = {}  # It holds the root under ".", so the root is read like any folder.
     hidden: list[str] = []
     visited: set[Path] = set()
     file_count = 0
@@ -45,7 +49,7 @@ def walk(root: Path) -> Contents:
             elif reason := _why_repeated(root.resolve(), folder / item.name, visited):
                 tree[item.name] = reason
             else:
-                tree[item.name] = {}
+                tree[item.name] = {}  # It is replaced later, but keeps the names in order.
                 waiting.append((tree, item.name, folder / item.name))
         check_count(file_count, "files")
 
@@ -101,7 +105,7 @@ def folders(tree: Tree) -> dict[str, Tree]:
 
 
 def leaves(tree: Tree) -> Iterator[tuple[str, str]]:
-    """Yield each file's path and its fault."""
+    """Yield each file's path with "", and each skipped folder's path with the reason."""
     waiting = [("", tree)]
     while waiting:
         prefix, tree = waiting.pop()

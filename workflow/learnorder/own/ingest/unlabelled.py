@@ -1,4 +1,9 @@
-"""List every image of an input, for a command that needs neither labels nor splits."""
+"""List every image of an input, for a command that needs neither labels nor splits.
+
+That command is `predict`, through `survey_unlabelled`. With no labels to find, no layout has to be
+recognised: a folder gives all images below it, at any depth. An entry with a `fault` is skipped,
+for that reason. An image in a container has a path such as `pets.zip#cat/1.jpg`.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -34,7 +39,7 @@ def find_images(source: Path, column_names: ColumnNames, memo: Memo) -> Found:
     else:
         root = source.parent
         entries = _in_table(source, column_names)
-    return Found(LAYOUT, root, list(dict.fromkeys(entries)))
+    return Found(LAYOUT, root, list(dict.fromkeys(entries)))  # An image named twice counts once.
 
 
 def _in_folder(root: Path, column_names: ColumnNames, memo: Memo) -> list[Entry]:
@@ -54,10 +59,10 @@ def _in_file(root: Path, path: str, column_names: ColumnNames, memo: Memo) -> li
     if looks_like_image(path):
         return [Entry(path)]
     file = root / path
-    folder = path.removesuffix(file.name)
+    folder = path.removesuffix(file.name)  # It is empty, or ends with a slash.
     suffix = file.suffix.lower()
     if suffix in ARCHIVES:
-        index = index_of(file, memo)
+        index = index_of(file, memo)  # The keys of its `labels` are all readable members.
         faults = {name: "" if looks_like_image(name) else NO_IMAGE for name in index.labels}
         faults |= index.faults
         return [Entry(f"{path}#{name}", fault=fault) for name, fault in faults.items()]
@@ -87,7 +92,7 @@ def _in_table(file: Path, column_names: ColumnNames) -> list[Entry]:
     paths = table.column(_path_column(table, column_names))
     for line, path in zip(table.rows, paths, strict=True):
         if path:
-            entries.append(Entry(from_text(path)))
+            entries.append(Entry(from_text(path)))  # Our own tables escape a path such as `=1.png`.
         else:
             entries.append(Entry(f"line {line}", fault="its row has no path"))
     return located(entries, file.parent, file.stem)

@@ -1,4 +1,10 @@
-"""Recognise the layouts and formats that cannot be read, and say how to convert each."""
+"""Recognise the layouts and formats that cannot be read, and say how to convert each.
+
+- `advice` is about one file, such as a .tar.gz archive.
+- The `refuse` functions stop an input that would otherwise be misread without any error.
+- `hint` guesses where a folder's labels are, once reading it has failed. survey.py adds the guess
+  to the error, unless that is of the class `Explained`.
+"""
 
 import re
 import shlex
@@ -10,7 +16,8 @@ from learnorder.errors import UserError
 from learnorder.own.ingest.entries import SPLITS, Explained, is_clutter, looks_like_image
 from learnorder.own.ingest.tree import Tree, folders, list_files, walk
 
-# The tables of labels that lie among the images, and the tool that writes each.
+# The tables of labels that lie among the images, and the tool that writes each. annotated.py reads
+# them, but not inside an archive.
 TABLES = {
     "metadata.jsonl": "Hugging Face",
     "metadata.csv": "Hugging Face",
@@ -129,6 +136,7 @@ def hint(source: Path) -> str:
             f" The labels may be in the file names, as '{starts[0]}' and '{starts[1]}', which is "
             f"not read. Move each image into a folder for its class. Or {WRITE_A_CSV}"
         )
+    # `advice` looks at the file on disk, so ask it about only one file of each kind.
     one_for_each_suffix = {path.suffix: path for path in at_top + paths}
     for path in one_for_each_suffix.values():
         if text := advice(path):
@@ -137,6 +145,7 @@ def hint(source: Path) -> str:
 
 
 def _seems_unlabelled(table: Path) -> bool:
+    """Whether it is named like a competition's test.csv or sample_submission.csv."""
     return "submission" in table.name or "test" in table.name
 
 

@@ -1,7 +1,12 @@
 """List WebDataset's samples, packed or not.
 
 The files of a sample share their path up to the first dot of the name. What follows that dot, such
-as `jpg` or `seg.png`, is the file's field.
+as `jpg` or `seg.png`, is the file's field. So `7.jpg`, `7.seg.png` and `7.cls` are one sample: an
+image, its mask, and a text file with its label.
+
+Each sample gives one labelled entry. If it has several images or labels, the setting `columns`
+(`column_names`) may choose a field, as in {"path": "input.jpg", "label": "fine.cls"}. archives.py
+calls `list_samples` for tar files, and layouts.py calls `unpacked_samples` for a folder.
 """
 
 import json
@@ -72,7 +77,7 @@ def list_samples(
     label_fields = _chosen_fields(label_files, "label", column_names)
 
     entries = []
-    used = []
+    used = []  # The files that go with an image, such as its label's. They are not called skipped.
     unused_fields = set()
     for sample, holders in zip(samples, label_files, strict=True):
         image = next((sample[field] for field in sample if field in image_fields), None)
@@ -112,7 +117,7 @@ def _files_where(sample: Sample, test: Callable[[str], object]) -> Sample:
 
 def _label_files(sample: Sample, labels: dict[str, str], column_names: ColumnNames) -> Sample:
     """Return the files that hold a label. A .cls file wins, unless `columns` names the field."""
-    holders = _files_where(sample, labels.get)
+    holders = _files_where(sample, labels.get)  # Those whose label is not "".
     if "label" in column_names:
         return holders
     return _files_where(holders, lambda path: path.endswith(".cls")) or holders
@@ -121,7 +126,8 @@ def _label_files(sample: Sample, labels: dict[str, str], column_names: ColumnNam
 def _chosen_fields(samples: list[Sample], key: str, column_names: ColumnNames) -> set[str]:
     """Return the fields that hold the image (`key` is "path") or the label (`key` is "label").
 
-    Raise an error if a sample has two candidates and `column_names` does not choose.
+    Each of `samples` is cut down to its candidates: its images, or its files with a label. Raise an
+    error if a sample has two candidates and `column_names` does not choose.
     """
     fields: set[str] = set().union(*samples)
     if key in column_names:
