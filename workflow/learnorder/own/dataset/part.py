@@ -1,4 +1,8 @@
-"""Store the train or test part of a user's images, with its groups, as a study's data set."""
+"""Store the train or test part of a user's images, with its groups, as a study's data set.
+
+dataset/plan.py plans this step. The result has the form of a shipped data set's part, so the
+studies train on it as they do on CIFAR.
+"""
 
 from pathlib import Path
 
@@ -14,7 +18,15 @@ def main(
 ) -> None:
     """Store the rows that `split` has for `part`, or all images if there is no split.
 
-    The stored array `rows` gives each image's row in `data`.
+    The stored array `rows` gives each image's row in `data`. `groups` numbers, from 0, the sets of
+    images that a later split must keep together: copies, and the user's own groups.
+
+    Args:
+        data: All the input's images, as `ingest.prepare` stores them.
+        part: "train" or "test".
+        output: The file to write.
+        copies: The result of the search for near copies, if they are to be grouped.
+        split: The rows of each part, as `order_effect.split` stores them.
     """
     labels = files.load(data, "labels")
     rows = files.load(split, part) if split else np.arange(len(labels))

@@ -1,4 +1,9 @@
-"""Plan the steps that turn a path into a data set for the studies, read just as `images=` is."""
+"""Plan the steps that turn a path into a data set for the studies, read just as `images=` is.
+
+The `Catalogue` makes a `UsersImages` when a setting such as `cscore.source` or `ordering.dataset`
+names a path. The studies then use it through the methods of `Dataset`, as they use CIFAR. A `Step`
+is a planned call of the named module's `main`.
+"""
 
 from copy import copy
 from pathlib import Path
@@ -24,6 +29,14 @@ class UsersImages(Dataset):
 
     Its training part is the input's own training split or, if it has no splits, all of it. A study
     that needs a test part as well calls `with_test_part`, which holds some images out.
+
+    Attributes:
+        listed: The input's listing, with the means to plan steps on its images.
+        all_images: The step that decodes the images of all splits, into squares of `side` pixels.
+        has_own_split: Whether the input has train, and also val or test.
+        holds_out: Whether there is a test part: the input's val or else its test, or a drawn share.
+        table: The user's table of C-scores, or None if they are to be estimated.
+        key: The data set's name in stored files. It follows the content, and not the path.
     """
 
     has_groups = True
@@ -72,7 +85,7 @@ class UsersImages(Dataset):
         return Source(path, files.digest(content), [path])
 
     def _plan_images(self, part: str) -> Step:
-        copies = grouping(self.listed)
+        copies = grouping(self.listed)  # The search for near copies, unless it is switched off.
         split = None
         if self.holds_out:
             split = self.plan.step(
@@ -92,7 +105,8 @@ class UsersImages(Dataset):
             split=split,
             part=part,
         )
-        self.listed.data.shapes[images] = self._shape_of(part)
+        catalogue = self.listed.data
+        catalogue.shapes[images] = self._shape_of(part)  # Runs are planned before it is stored.
         return images
 
     def _shape_of(self, part: str) -> Shape:
@@ -110,13 +124,14 @@ class UsersImages(Dataset):
         apart = copy(self)
         apart.holds_out = True
         apart.key = f"{self.key}-apart"
-        apart.parts = {}
+        apart.parts = {}  # The parts planned so far. The copy must plan its own.
         return apart
 
     def shape(self) -> Shape:
         return self._shape_of("train")
 
     def published_scores(self) -> Step:
+        """Plan the scores from the user's table, which take the place of published ones."""
         if not self.table:
             raise UserError(f"{self.name} has no table of scores.")
         return self.plan.step(

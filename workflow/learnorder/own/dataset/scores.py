@@ -1,4 +1,9 @@
-"""C-scores from a user's table of paths and scores, joined to the images."""
+"""C-scores from a user's table of paths and scores, joined to the images.
+
+A data set's setting `scores` names the table. dataset/plan.py calls `read_scores` while it plans,
+so that a wrong table stops the command before any job. The job `main` then stores the scores, as
+the targets that the cscore study learns to predict.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,12 +19,16 @@ from learnorder.own.ingest.paths import inside, located
 from learnorder.own.ingest.rows import Joined, from_text
 from learnorder.reporting.text import brief
 
+# The names that each column may have, in sets from the most to the least preferred.
 PATH_NAMES = NAMES["path"]
 SCORE_NAMES = [{"score"}, {"scores", "cscore", "cscores", "consistency"}]
 
 
 def read_scores(file: Path, root: Path, images: Sequence[Entry]) -> dict[str, float]:
-    """Return the score of each path in the table. Each of `images` must have a score."""
+    """Return the score of each path in the table. Each of `images` must have a score.
+
+    The paths are spelt as in `images`: relative to `root`, the input's folder.
+    """
     try:
         scores = _scores_by_path(file, root)
     except UserError as error:
@@ -46,6 +55,7 @@ def _scores_by_path(file: Path, root: Path) -> dict[str, float]:
             entries.append(Entry(inside(root, from_text(name))))
             score_cells[line] = cell
 
+    # `located` finds each entry's file, even from an id, and keeps the entries in their order.
     scores: dict[str, float] = {}
     for line, entry in zip(score_cells, located(entries, root, file.stem), strict=True):
         score = _number(score_cells[line], line)
@@ -83,7 +93,15 @@ def _number(cell: str, line: int) -> float:
 
 
 def main(table: Path, listing: Path, data: Path, part: Path, output: Path) -> None:
-    """Store the score of each row of a `part` of the prepared `data`."""
+    """Store the score of each row of a `part` of the prepared `data`.
+
+    Args:
+        table: The user's table.
+        listing: The input's stored listing, which has the paths.
+        data: All the input's images, as `ingest.prepare` stores them.
+        part: The training part, as part.py stores it. Its `rows` are rows of `data`.
+        output: The file to write.
+    """
     joined = Joined(listing, data)
     images = [joined.entry(row) for row in files.load(part, "rows")]
     scores = read_scores(table, joined.root, images)
