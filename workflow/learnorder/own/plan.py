@@ -1,4 +1,11 @@
-"""Plan every analysis of a user's own images. The rules take their arguments from here."""
+"""Plan every analysis of a user's own images. The rules take their arguments from here.
+
+A command with `images=` makes one `Own` as Snakemake reads the workflow. All four analyses are
+planned, but only those that the command's targets need are run.
+
+`images=` may name a result table, such as curated.csv. `difficulty` and `order_effect` then work on
+the table's rows. `curate` and `evaluate` work on the *first* input, which the table was made from.
+"""
 
 from learnorder.difficulty.plan import find_copies
 from learnorder.own.curate import destination
@@ -23,7 +30,7 @@ class Own(Input):
     """A user's input, with the plans of `difficulty`, `order_effect`, `curate` and `evaluate`."""
 
     def __init__(self, data: Catalogue) -> None:
-        super().__init__(data)
+        super().__init__(data)  # This lists the input, and reads the decisions about it.
         scoring = difficulty.plan(self)
         self.order_effect = order_effect.plan(self)
 
@@ -31,7 +38,8 @@ class Own(Input):
         # copies in the original input. That way the review page and `curate` agree.
         first = self.first()
         self.curate = curate.plan(first)
-        copies = find_copies(data, "own", **difficulty.described_images(first))
+        described = difficulty.described_images(first)  # Its pixels, features and grey pictures.
+        copies = find_copies(data, "own", **described)
         curation = curate.curation(first, copies)
         self.evaluate = evaluate.plan(first, curation)
         self.difficulty: ReviewPlan = {
@@ -39,7 +47,7 @@ class Own(Input):
             "curation": curation,
             "class_names": _class_names(first),
         }
-        if self.settings.export:
+        if self.settings.export:  # Refuse an unsuitable folder now, before any job.
             destination.check(self.settings.export, self.results, first.listing)
 
     def banner(self) -> str:

@@ -1,4 +1,12 @@
-"""The warnings about a user's images and results, worded once for the terminal and the pages."""
+"""The warnings about a user's images and results, worded once for the terminal and the pages.
+
+Each `of_...` function returns sentences, or an empty list if all is well. The jobs that write the
+pages show them there, and pass them to `log_all`. `naming(text, names)` gives one sentence that
+quotes a few of the names, or none if there are no names.
+
+The arrays have a value for each row of the prepared data. `Joined` has each row's class number in
+`labels`, the classes' `names`, and each row's file as `entry(row)`.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -27,7 +35,7 @@ def log_all(notes: list[str]) -> None:
 
 
 def _distinct_counts(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Count, for each key, how many different values come with it."""
+    """Count, for each key, how many different values come with it. Keys index the result."""
     pairs = np.unique(np.column_stack([keys, values]), axis=0)
     return np.bincount(pairs[:, 0])
 
@@ -38,6 +46,7 @@ def of_classes(
     """Warn of held-out splits that label a class unlike train, and of near-identical classes.
 
     `votes` are the arrays that `difficulty.support` stores, and `names` are the classes' names.
+    From them comes `best`: the class that each image fits best, judged by the other images.
     """
     if "best_by_train" in votes:  # The input has both training and held-out images.
         best = votes["best_by_train"]
@@ -93,14 +102,17 @@ def _of_similar_labels(joined: Joined) -> list[str]:
 
 
 def of_copies(joined: Joined, copies: files.Arrays) -> list[str]:
-    """Warn of copies with different labels, and of flawed images, such as blank ones."""
+    """Warn of copies with different labels, and of flawed images, such as blank ones.
+
+    `copies` has `pairs` of rows, the `kinds` of those pairs, and each row's flaw or "" in `flaws`.
+    """
 
     def paths(is_meant: np.ndarray) -> list[str]:
         return sorted(joined.entry(row).path for row in np.flatnonzero(is_meant).tolist())
 
     flaws = copies["flaws"]
     is_sure = copies["kinds"] != "similar"
-    set_of_row = join(len(flaws), copies["pairs"][is_sure])
+    set_of_row = join(len(flaws), copies["pairs"][is_sure])  # Linked rows share a number.
     labels_in_set = _distinct_counts(set_of_row, joined.labels)
     has_several_labels = labels_in_set[set_of_row] > 1
     contradicting = paths(has_several_labels & (flaws != "blank"))
@@ -111,7 +123,11 @@ def of_copies(joined: Joined, copies: files.Arrays) -> list[str]:
 
 
 def of_difficulty(joined: Joined, groups: np.ndarray, accuracy: float | None) -> list[str]:
-    """Warn of unreliable scores. `accuracy` is the trained networks', or None without any."""
+    """Warn of unreliable scores. `accuracy` is the trained networks', or None without any.
+
+    In `groups`, copies and the members of a user's group share a number. In `joined.groups`, only
+    exact duplicates do.
+    """
     lone_classes = np.flatnonzero(_distinct_counts(joined.labels, groups) == 1)
     notes = _of_similar_labels(joined)
     notes += naming(
@@ -138,7 +154,11 @@ def of_difficulty(joined: Joined, groups: np.ndarray, accuracy: float | None) ->
 
 
 def of_orders(joined: Joined, parts: files.Arrays, runs: pd.DataFrame, steps: int) -> list[str]:
-    """Warn of what weakens `order_effect`, given its split `parts` and the `steps` of one run."""
+    """Warn of what weakens `order_effect`, given its split `parts` and the `steps` of one run.
+
+    `parts` has the rows of `train` and `test`, and as `copies` the held-out rows that leak. `runs`
+    has a line for each training, whose accuracy `acc1` is NaN if it diverged.
+    """
     notes = _of_similar_labels(joined)
     diverged = runs["acc1"].isna().sum()
     if diverged:
