@@ -87,3 +87,29 @@ def test_a_row_that_is_put_back_does_not_make_the_other_missing_ones_drops():
         file.write(",".join(whole[0].values()))
     RECORD.unlink()
     assert changed(root, CURATED) == {}
+
+
+def test_a_second_row_with_another_label_stops_the_command():
+    root = write_folder(Path("pets"))
+    curate(root)
+    with CURATED.open("a") as file:
+        file.write(f"{(root / 'cat/0.png').resolve()},dog,,\n")
+    for images, decisions in [(root, CURATED), (CURATED, None)]:
+        with pytest.raises(UserError, match=r"cat/0\.png' has several rows with different labels"):
+            curate(images, decisions)
+    assert not RECORD.exists()
+
+
+def test_a_path_that_the_input_lists_twice_can_be_relabelled_in_one_row():
+    root = write_folder(Path("in"))
+    rows = [(str(path.relative_to(root)), path.parent.name) for path in root.glob("*/*")]
+    write_rows(table := root / "pets.csv", ["path", "label"], [*rows, ("cat/0.png", "dog")])
+    curate(table)
+
+    def second_to_eel(row):
+        is_second = row["path"].endswith("cat/0.png") and row["label"] == "dog"
+        return row | {"label": "eel"} if is_second else row
+
+    edit(CURATED, second_to_eel)
+    curated, _ = curate(table, CURATED)
+    assert {row["label"] for row in curated if row["path"].endswith("cat/0.png")} == {"cat", "eel"}

@@ -1,13 +1,13 @@
 """Find what the user has changed in one of our tables of labels: new labels, and removed rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from learnorder.errors import UserError
 from learnorder.own.curate.decisions import Decision, class_spelling
-from learnorder.own.curate.edits import Version
+from learnorder.own.curate.edits import Version, WrittenRow
 from learnorder.own.curate.identity import HASH_PART
 from learnorder.own.ingest.cells import Table, plain
 from learnorder.own.ingest.listing import Listing
@@ -23,6 +23,14 @@ class Edits(NamedTuple):
     sources: list[Version]  # The most alike comes first.
     sure: list[Decision]  # Differences from every one of those versions.
     doubtful: list[Decision]  # Differences from only some, which may be no edits at all.
+    doubled: Sequence[str] = ()  # Paths that keep their label, and have another in a further row.
+
+    def check_none_doubled(self) -> None:
+        """Stop at an image with a second label, since no decision can express that."""
+        if self.doubled:
+            raise UserError(
+                f"'{brief(self.doubled[0])}' has several rows with different labels. Leave one."
+            )
 
 
 def is_table_of_labels(table: Table) -> bool:
@@ -57,9 +65,26 @@ def edits_in(labels: Labels, versions: Iterable[Version], listing: Listing) -> E
     a label of an earlier round, is never taken for one.
     """
     sources = _sources(labels, versions)
+    if not sources:
+        return Edits([], [], [])
     differences = [differences_from(version, labels, listing) for version in sources]
     sure, doubtful = sure_and_doubtful(differences)
-    return Edits(sources, sure, doubtful)
+    written = _by_path(_rows_as_read(sources[0], listing))
+    doubled = [path for path in written if labels.get(path, set()) > written[path]]
+    return Edits(sources, sure, doubtful, doubled)
+
+
+def _rows_as_read(version: Version, listing: Listing) -> list[WrittenRow]:
+    """Return the version's rows, with each label spelt as `labels_in` would read it today."""
+    classes = class_spelling(listing)
+    return [row._replace(label=classes.meant(as_text(row.label))) for row in version.rows]
+
+
+def _by_path(rows: list[WrittenRow]) -> Labels:
+    labels: Labels = defaultdict(set)
+    for row in rows:
+        labels[path_cell(row.path)].add(row.label)
+    return labels
 
 
 def _sources(labels: Labels, versions: Iterable[Version]) -> list[Version]:
@@ -84,11 +109,8 @@ def _sources(labels: Labels, versions: Iterable[Version]) -> list[Version]:
 
 def differences_from(version: Version, labels: Labels, listing: Listing) -> list[Decision]:
     """Return a `relabel` for each row with a new label, and a `drop` for each that is gone."""
-    classes = class_spelling(listing)
-    rows = [row._replace(label=classes.meant(as_text(row.label))) for row in version.rows]
-    written: Labels = defaultdict(set)
-    for row in rows:
-        written[path_cell(row.path)].add(row.label)
+    rows = _rows_as_read(version, listing)
+    written = _by_path(rows)
     paths = InputPaths(listing)
     found = []
     for row in rows:

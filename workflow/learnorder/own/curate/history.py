@@ -137,6 +137,10 @@ class History:
         table = self.results.given
         if self._gives_decisions(table):
             return
+        try:
+            self._given_edits.check_none_doubled()
+        except UserError as error:
+            raise UserError(f"{table}: {error}") from None
         pending = [row for row in self._given_edits.sure if self.record.would_change(row)]
         if pending:
             raise UserError(

@@ -60,6 +60,7 @@ class Spreadsheet:
         `is_input` says whether `images=` names this table too.
         """
         self._check_paths(is_input)
+        self._edits.check_none_doubled()
         self._check_not_filtered()
         changed_back = self._changed_back()
         rows = [*self._edits.sure, *changed_back]
