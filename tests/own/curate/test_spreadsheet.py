@@ -113,3 +113,15 @@ def test_a_path_that_the_input_lists_twice_can_be_relabelled_in_one_row():
     edit(CURATED, second_to_eel)
     curated, _ = curate(table, CURATED)
     assert {row["label"] for row in curated if row["path"].endswith("cat/0.png")} == {"cat", "eel"}
+
+
+def test_a_class_that_is_spelt_anew_does_not_make_an_old_table_undo_relabels():
+    root = write_folder(Path("in"))
+    rows = [(str(path.relative_to(root)), path.parent.name.title()) for path in root.glob("*/*")]
+    write_rows(table := root / "pets.csv", ["path", "label"], rows)
+    curate(table)
+    left_open = CURATED.read_text()
+    edit(table, lambda row: row | {"label": row["label"].lower()})
+    curate(table, decide("cat/0.png,relabel,dog", "cat/1.png,relabel,dog"))
+    CURATED.write_text(left_open)
+    assert changed(table, CURATED) == {"cat/0.png": "relabelled", "cat/1.png": "relabelled"}

@@ -64,7 +64,7 @@ def edits_in(labels: Labels, versions: Iterable[Version], listing: Listing) -> E
     with it. Only a difference from all of them is a sure edit. So a row that `keep` had pruned, or
     a label of an earlier round, is never taken for one.
     """
-    sources = _sources(labels, versions)
+    sources = _sources(labels, versions, listing)
     if not sources:
         return Edits([], [], [])
     differences = [differences_from(version, labels, listing) for version in sources]
@@ -87,14 +87,15 @@ def _by_path(rows: list[WrittenRow]) -> Labels:
     return labels
 
 
-def _sources(labels: Labels, versions: Iterable[Version]) -> list[Version]:
+def _sources(labels: Labels, versions: Iterable[Version], listing: Listing) -> list[Version]:
     """Return the most alike version, then each other that also has all the shared paths."""
     now: set[tuple[str, str]] = set()
     for path, found in labels.items():
         now.update((path, label) for label in found)
 
     def distance(version: Version) -> int:
-        return len(now ^ {(path_cell(row.path), row.label) for row in version.rows})
+        then = {(path_cell(row.path), row.label) for row in _rows_as_read(version, listing)}
+        return len(now ^ then)
 
     def shared_paths(version: Version) -> set[str]:
         return labels.keys() & {path_cell(row.path) for row in version.rows}
