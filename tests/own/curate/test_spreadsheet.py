@@ -125,3 +125,14 @@ def test_a_class_that_is_spelt_anew_does_not_make_an_old_table_undo_relabels():
     curate(table, decide("cat/0.png,relabel,dog", "cat/1.png,relabel,dog"))
     CURATED.write_text(left_open)
     assert changed(table, CURATED) == {"cat/0.png": "relabelled", "cat/1.png": "relabelled"}
+
+
+def test_a_row_without_a_path_is_named_by_its_label():
+    root = write_folder(Path("pets"))
+    curate(root)
+    with CURATED.open("a") as file:
+        file.write(",,18 in all,\n")
+    assert "0 changed labels and 0 removed rows" in banner(root, CURATED)
+    edit(CURATED, lambda row: row | {"path": ""} if row["path"].endswith("dog/0.png") else row)
+    with pytest.raises(UserError, match="a row with the label 'dog' and no path"):
+        curate(root, CURATED)

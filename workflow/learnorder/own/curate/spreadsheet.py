@@ -69,16 +69,19 @@ class Spreadsheet:
 
     def _check_paths(self, is_input: bool) -> None:
         """Stop at a path that we did not write, since its old row would look deleted."""
+        # A row with neither a path nor a label, such as a total, does no harm.
+        if pathless := self._labels.get("", set()) - {""}:
+            raise UserError(
+                f"It has a row with the label '{brief(min(pathless))}' and no path. Restore its "
+                "path, or remove the row."
+            )
         written = {path_cell(row.path) for version in self._versions for row in version.rows}
-        unknown = [path for path in self._labels if path not in written]
-        has_blank_rows = self._labels.get("") == {""}
-        if has_blank_rows:
-            unknown.remove("")
+        unknown = [path for path in self._labels if path and path not in written]
         if is_input:  # An input may have further images.
             images = {entry.path for entry in self._given.images}
             unknown = [path for path in unknown if self._paths.spelt(path) not in images]
         if unknown:
-            example = brief(self._paths.spelt(unknown[0])) if unknown[0] else ""
+            example = brief(self._paths.spelt(unknown[0]))
             raise UserError(
                 f"It has {counted(len(unknown), 'path')} that learnorder did not write, such as "
                 f"'{example}'. Replace All may have changed them along with the labels. Restore "
