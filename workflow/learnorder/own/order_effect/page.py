@@ -1,6 +1,6 @@
 """Write order_effect.html, which says in plain words what order and seed do to the result."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,27 +9,12 @@ from learnorder.core import files
 from learnorder.core.progress import log
 from learnorder.own import warnings
 from learnorder.own.ingest.rows import Joined
+from learnorder.own.order_effect.about import About
 from learnorder.own.order_effect.answer import answer, findings
 from learnorder.own.order_effect.table import read_effects
 from learnorder.reporting import page, provenance, style
 from learnorder.reporting.tables import read_csv
-from learnorder.settings.spec import Network, Recipe
 from learnorder.training.schedule import batches, fitted
-
-
-@dataclass
-class About:
-    """How the runs were made."""
-
-    network: Network
-    recipe: Recipe
-    image_size: int
-    folds: int
-    seeds: int
-    nudges: int
-    better_order: str  # As the user typed it.
-    better_file: str  # As the exported files are named.
-    source: str | None = None  # The digest of a user's own network.
 
 
 def main(

@@ -5,26 +5,12 @@ from typing import TypedDict
 
 from learnorder.own.difficulty.plan import grouping
 from learnorder.own.ingest.plan import TRAINING_SIZES, Input
+from learnorder.own.order_effect.about import About
 from learnorder.planning.runs import Keys, PlannedRun, Rows, RunSpec
 from learnorder.planning.shared import order, run_spec
 from learnorder.planning.steps import Step
 from learnorder.settings.fields import Order
-from learnorder.settings.spec import Network, Recipe
 from learnorder.studies.repeats import Repeat, plan_repeats, vary_order, vary_rounding
-
-
-class AboutPlan(TypedDict):
-    """What the page's job receives as a `page.About`."""
-
-    network: Network
-    recipe: Recipe
-    image_size: int
-    folds: int
-    seeds: int
-    nudges: int
-    better_order: str
-    better_file: str
-    source: str | None
 
 
 class OrderEffectPlan(TypedDict):
@@ -37,7 +23,7 @@ class OrderEffectPlan(TypedDict):
     better: str  # The kind of order that is compared with random ones.
     runs: list[PlannedRun]  # The runs in different orders.
     nudged: list[PlannedRun]  # The runs in one order, with weights nudged by a rounding error.
-    about: AboutPlan
+    about: About
 
 
 def held_apart(own: Input, images: Step) -> Step:
@@ -102,7 +88,7 @@ def plan(own: Input) -> OrderEffectPlan:
     for base in bases:
         nudged += _nudged_runs(own, base, orders["random-1"])
 
-    about = AboutPlan(
+    about = About(
         network=study.network,
         recipe=study.recipe,
         image_size=own.size(study.image_size, TRAINING_SIZES),
