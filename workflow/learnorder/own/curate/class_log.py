@@ -28,7 +28,8 @@ class ClassLog:
         self._members: dict[str, Members] = {}
         # The state whose class names record.csv uses, or "" if no command has noted one.
         self.of_record = ""
-        # For each stranded relabel (see `record`), the earlier state whose class name it uses.
+        # A relabel is *stranded* if its new class has since been deleted or split up. It keeps the
+        # old class name, so this notes for each the earlier state in which that name was used.
         self.of_stranded: dict[str, str] = {}
         note = folder / FOLDER / RECORD_NOTE
         if note.exists():
@@ -38,7 +39,7 @@ class ClassLog:
 
     @cached_property
     def today(self) -> str:
-        """The name of today's state."""
+        """The name of today's state. Asking for it also makes its classes known to `members`."""
         members = members_of(self._listing.images)
         state = f"c{files.digest(members)}"
         self._members[state] = members

@@ -1,4 +1,9 @@
-"""Recognise a class by its images, after the user has given it another name."""
+"""Recognise a class by its images, after the user has given it another name.
+
+A decision such as "relabel a.png to glass" names a class. If the user then renames the folder
+glass/ to bottles/, it should follow. So we look at where the images that were in glass are today:
+if nearly all are in bottles, the class was renamed. If they are scattered or gone, it is *unclear*.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -6,9 +11,9 @@ from typing import NamedTuple
 
 from learnorder.own.ingest.entries import Entry
 
-# Here, an image's "content" is this prefix of its digest, which is enough to tell the images of one
-# input apart.
-CONTENT = slice(16)
+# Here, an image's "content" is this prefix of the hash of its bytes, which is enough to tell the
+# images of one input apart.
+SHORT_HASH = slice(16)
 # A class still counts as renamed if one in this many of its images goes elsewhere.
 ONE_STRAY_IN = 10
 
@@ -18,7 +23,7 @@ Members = dict[str, list[str]]  # By class, the contents of its images.
 class Renaming(NamedTuple):
     """What has become of the classes of an earlier state. Classes not named here are unchanged."""
 
-    new_names: dict[str, str]
+    new_names: dict[str, str]  # By the earlier name.
     unclear: set[str]  # Deleted, split up, or renamed only in part.
 
     def name_now(self, label: str) -> str:
@@ -34,7 +39,7 @@ def _by_content(images: list[Entry]) -> dict[str, Entry]:
     found: dict[str, Entry] = {}
     disputed = set()
     for entry in images:
-        content = entry.digest[CONTENT]
+        content = entry.digest[SHORT_HASH]
         first = found.setdefault(content, entry)
         if first.label != entry.label:
             disputed.add(content)
@@ -79,6 +84,7 @@ def renaming(earlier: Members, images: list[Entry], relabelled: Collection[str])
             unclear.add(name)
 
     taken = set(new_names.values())
+    # A class with nothing to judge by is unchanged, unless its name is gone or went to another.
     unclear |= {name for name in without_images if name in taken or name not in classes}
     # If a renamed class's old name has new images, the name is ambiguous, unless another class was
     # renamed to it, as in a swap.

@@ -1,4 +1,9 @@
-"""Read decisions, as the page saves them, as the record holds them, or as they are typed."""
+"""Read decisions: as the review page saves them, as record.csv holds them, or as they are typed.
+
+All three are tables. A typed row needs only `path,action,label`, as in `cat/1.png,relabel,dog`. The
+others also have a `time`, and in `digest` the image's identity, by which a decision finds its image
+after a move. A spreadsheet may have reformatted any cell, so each is checked or spelt anew.
+"""
 
 import re
 import unicodedata
@@ -20,7 +25,7 @@ from learnorder.reporting.text import brief, printable
 
 OF_IMAGES = ("keep", "relabel", "drop", "undo")
 OF_PAIRS = ("same", "different", "undo")
-STATE_COLUMN = "classes"  # The column in which the page saves its state (see `class_log`).
+STATE_COLUMN = "classes"  # Here the page names the classes that it showed (see `class_log`).
 RESTORE = "A spreadsheet may have changed it. Restore the cell, or empty it."
 
 
@@ -29,17 +34,17 @@ class Decision(NamedTuple):
 
     path: str
     action: str
-    label: str = ""
+    label: str = ""  # The new label of a `relabel`, or the one that a `keep` confirms.
     other: str = ""  # A pair's second path.
     digest: str = ""  # The image's identity, or a pair's two with a space between them.
-    time: str = ""
+    time: str = ""  # When it was made on the page, or else when it entered the record.
     was: str = ""  # The input's label, which a `relabel` replaces.
 
     def subject(self) -> str:
         """Return a key for the image or pair. A later decision with the same key replaces it."""
-        if not self.digest:
+        if not self.digest:  # It was typed, and only its paths are known so far.
             return repr(sorted([self.path, self.other]))
-        if self.other:
+        if self.other:  # A pair is about two pictures, wherever their files lie.
             return " ".join(sorted(identity[HASH_PART] for identity in self.digest.split()))
         return self.digest
 
@@ -68,7 +73,10 @@ class DecisionFile:
 
 
 def in_force(decisions: list[Decision], images: list[Entry]) -> dict[Entry, Decision]:
-    """Return the decision that holds for each image that has one."""
+    """Return the decision that holds for each image that has one.
+
+    `decisions` are a `Record`'s, so their identities are today's.
+    """
     if not decisions:
         return {}
     by_identity = {row.digest: row for row in decisions}
@@ -184,7 +192,7 @@ class Spelling:
     """Finds which of `names` a cell means. Two texts are alike if `simplify` makes them equal."""
 
     def __init__(self, names: Iterable[str], simplify: Callable[[str], str]) -> None:
-        self._exact = {as_text(name): name for name in names}
+        self._exact = {as_text(name): name for name in names}  # By the cell that we write for it.
         self._simplify = simplify
 
     @cached_property
@@ -225,4 +233,5 @@ def _path_spelling(listing: Listing) -> Spelling:
 
 
 def _trimmed(cell: str) -> str:
+    """Remove outer spaces and our apostrophe against formulas, and give accents one encoding."""
     return unicodedata.normalize("NFC", from_text(cell.strip()).strip())

@@ -1,4 +1,9 @@
-"""Check an export's folder: it must not overlap the input, or hold files that no export made."""
+"""Check an export's folder: it must not overlap the input, or hold files that no export made.
+
+`export=FOLDER` writes the curated images there, and replaces an earlier export of the same input.
+That deletes files, so each export leaves a *manifest*, which lists its files and names its input.
+`check` runs during the planning. The job checks the owner and contents again before it writes.
+"""
 
 import os
 from dataclasses import asdict, dataclass, field
@@ -13,7 +18,7 @@ from learnorder.own.ingest.result_folder import ResultFolder, has_most_of
 from learnorder.reporting.text import brief, printable
 
 MANIFEST = EXPORT_MANIFEST
-PARTIAL = ".learnorder-partial"
+PARTIAL = ".learnorder-partial"  # The folder within the export in which a new one is built.
 RECEIPT = "exported_to.txt"  # A file in the results folder, which names the last export's folder.
 LEFT_BY_VIEWERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -93,6 +98,7 @@ def _check_export_of_0_2_0(
     receipt = results.folder / RECEIPT
     if receipt.exists() and receipt.read_text("utf-8") == f"{printable(str(export))}\n":
         return
+    # The images lie in folders, and the tables at the top.
     images = {digest[HASH_PART] for path, digest in manifest.files if "/" in path}
     if not has_most_of(sorted(images), listing):
         raise _another_input(export)
@@ -105,6 +111,7 @@ def check_owner(export: Path, name: str, source: Path, listing: Listing) -> None
         return
     if manifest.source != name:
         raise _another_input(export)
+    # Without a `place`, it is of release 0.2.0, and `check` has dealt with it.
     if manifest.place in ("", place_of(source, export)):
         return
     is_gone = not (export / manifest.place).exists()
@@ -129,6 +136,7 @@ def check_contents(export: Path, read: bool) -> None:
         if read and (name, files.file_digest(path)) not in made:
             raise _in_the_way(export, name, "has changed since the export")
     gone = sorted(name for name in names if not (export / name).exists())
+    # Deleting some files may be the user's way to drop them. Deleting all just empties the folder.
     if 0 < len(gone) < len(names) and not manifest.replacing:
         raise UserError(
             f"'{brief(gone[0])}' was deleted from export={export}, and would come back. Nothing is "

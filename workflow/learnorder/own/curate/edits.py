@@ -1,6 +1,8 @@
 """Tell a table that the user has edited from one as we wrote it, and never write over an edit.
 
-A results folder keeps notes about difficulty.csv and curated.csv:
+Each time that we write difficulty.csv or curated.csv with other content, that is a new *version*.
+The user may edit any version, even rounds later, and `from_table` finds the edits by comparing the
+table with them. So a results folder keeps these notes:
 
     .written/<table>-<digest>.json   the rows of each version, under the digest of its bytes
     .written/last/<table>.csv.json   which version was written last
@@ -25,7 +27,7 @@ COPIES = "given"
 class WrittenRow(NamedTuple):
     path: str
     label: str
-    identity: str
+    identity: str  # Finds the image after a move. Only the note has it, and not the table.
 
 
 class Version(NamedTuple):
@@ -42,7 +44,10 @@ def write_table(
     identities: Iterable[str],
     share: float = 1,
 ) -> None:
-    """Write a table whose rows begin with a path and a label, and note what it holds."""
+    """Write a table whose rows begin with a path and a label, and note what it holds.
+
+    `identities` has one for each row, and `share` becomes the version's `keep`.
+    """
     # The command looked for edits when it began, but that may have been hours ago.
     if table.exists() and not is_noted(table) and not _copy_of(table).exists():
         log.warning("%s", moved_message(table, keep_copy(table), can_be_given=True))
@@ -79,7 +84,10 @@ def last_version(table: Path) -> Version | None:
 
 
 def replaced_version(table: Path, folder: Path) -> Version | None:
-    """Return the version that the user saved `table` over, if it was edited in its place."""
+    """Return the version that the user saved `table` over, if it was edited in its place.
+
+    The note on an edit goes by the table's bytes, so it also covers our copy in `given/`.
+    """
     note = _edit_note(table, folder)
     if note.exists():
         return _named_version(folder, files.read_json(note).get("replaced", ""))
@@ -131,7 +139,7 @@ def possible_sources(table: Path, folder: Path) -> list[Version]:
     """Return the versions in a results folder of which `table` may be a copy, edited or not."""
     notes = _notes(folder)
     edit_note = _edit_note(table, folder)
-    if edit_note.exists():
+    if edit_note.exists():  # A version written after the edit cannot be its source.
         earlier = set(files.read_json(edit_note)["versions"])
         notes = [note for note in notes if note.name in earlier]
     return [_version(note) for note in notes]

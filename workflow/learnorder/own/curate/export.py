@@ -1,4 +1,9 @@
-"""Export the curated images as `<split>/<class>/<file>`, into a self-contained folder."""
+"""Export the curated images as `<split>/<class>/<file>`, into a self-contained folder.
+
+This is the job of `curate` with `export=FOLDER`. Beside the images go images.csv, changes.csv, the
+record, and a *manifest*: a list of the export's files, by which the next export knows that it may
+replace them.
+"""
 
 import shutil
 from collections import defaultdict
@@ -44,7 +49,17 @@ def main(
     output: Path,
     pruned: Path | None = None,
 ) -> None:
-    """Write the new export beside the earlier one, which stays until the new one is complete."""
+    """Write the new export beside the earlier one, which stays until the new one is complete.
+
+    Args:
+        curation: The first input and the decisions.
+        changes: The changes.csv of this round. The record lies beside it.
+        export: The folder to export to.
+        name: The name of the input's results folder. With `source`, it says whose export this is.
+        source: The path of the first input.
+        output: A file that gets the export's path, as a receipt.
+        pruned: The stored rows that pruning removes, if any.
+    """
     outcome = Outcome(curation)
     listing = outcome.joined.listing
     destination.check_owner(export, name, source, listing)
@@ -58,7 +73,7 @@ def main(
         _write_tables(images, changes, new)
         place = destination.place_of(source, export)
         manifest = Manifest(name, _digests(new), place, sample_of(listing))
-        destination.check_contents(export, read=False)
+        destination.check_contents(export, read=False)  # A file may have been added meanwhile.
         _replace(export, new, partial / "old", manifest)
     except OSError as error:
         raise UserError(f"export={export} cannot be written: {error.strerror}.") from None

@@ -1,4 +1,9 @@
-"""Choose the name and the bytes that each image has in an export."""
+"""Choose the name and the bytes that each image has in an export.
+
+An export should load as it is, with torchvision's `ImageFolder` or Hugging Face's `imagefolder`.
+So names are changed where those would skip or misread them. A file's bytes are never changed: where
+a loader would show it otherwise than we did, the user gets a `Notice`.
+"""
 
 import hashlib
 import io
@@ -107,7 +112,7 @@ def _has_transparent_part(image: Image.Image) -> bool:
 def stem_of(listing: Listing, entry: Entry) -> str:
     """Return the image's name without its suffix, and without the `archive.zip#` before it."""
     path = listing.root / entry.path
-    file = container(path)
+    file = container(path)  # The archive or array that holds it, or else the path itself.
     row_match = ROW.fullmatch(entry.path)
     if row_match and file != path:
         row_number = row_match[3]  # The third group of ROW, as in `images.npz#array/17`.
@@ -130,7 +135,7 @@ def safe_names(wanted: Iterable[str]) -> list[str]:
     so on.
     """
     found = []
-    uses: dict[str, int] = {}
+    uses: dict[str, int] = {}  # For each name that is taken, the last number put after it.
     for text in wanted:
         plain = _safe_name(text)
         name = plain

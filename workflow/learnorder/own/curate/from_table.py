@@ -1,4 +1,13 @@
-"""Find what the user has changed in one of our tables of labels: new labels, and removed rows."""
+r"""Find what the user has changed in one of our tables of labels: new labels, and removed rows.
+
+The table is difficulty.csv or curated.csv. It is compared with each *version* of them that we have
+written (see `edits`), as we may not know which one the user edited. A path has three spellings:
+
+    as written   in a version: cat/1.png in difficulty.csv, but /data/pets/cat/1.png in curated.csv
+    as a cell    the same when it is read back from the file: without spaces around it, and with
+                 \xff for a byte that is not UTF-8. `path_cell` gives it, and `Labels` uses it.
+    as listed    in the first input's listing: cat/1.png. `InputPaths` gives it, for decisions.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,13 +23,13 @@ from learnorder.own.ingest.listing import Listing
 from learnorder.own.ingest.rows import as_text, from_text
 from learnorder.reporting.text import brief, printable
 
-Labels = dict[str, set[str]]  # By path. A table may list a path twice.
+Labels = dict[str, set[str]]  # By a path's cell. A table may list a path twice.
 
 
 class Edits(NamedTuple):
     """How a table differs from the versions that it may stem from."""
 
-    sources: list[Version]  # The most alike comes first.
+    sources: list[Version]  # Those versions. The closest comes first.
     sure: list[Decision]  # Differences from every one of those versions.
     doubtful: list[Decision]  # Differences from only some, which may be no edits at all.
     doubled: Sequence[str] = ()  # Paths that keep their label, and have another in a further row.
@@ -41,7 +50,7 @@ def is_table_of_labels(table: Table) -> bool:
 
 
 def labels_in(table: Table, listing: Listing) -> Labels:
-    """Return the table's labels, by the paths as it spells them."""
+    """Return the table's labels, spelt as the input's classes: 001, if a spreadsheet made it 1."""
     names = [plain(name) for name in table.header]
     paths = table.column(names.index("path"))
     cells = table.column(names.index("label"))
@@ -53,16 +62,15 @@ def labels_in(table: Table, listing: Listing) -> Labels:
 
 
 def path_cell(path: str) -> str:
-    """Return a path as `labels_in` finds it in a table that we wrote."""
+    """Return the cell that a written path is read back as."""
     return printable(path).strip()
 
 
 def edits_in(labels: Labels, versions: Iterable[Version], listing: Listing) -> Edits:
     """Compare a table with every version that it may stem from.
 
-    Those are the most alike version, and any other that has all the paths which the table shares
-    with it. Only a difference from all of them is a sure edit. So a row that `keep` had pruned, or
-    a label of an earlier round, is never taken for one.
+    Only a difference from all of them is a sure edit. So a row that `keep=` had pruned, or a label
+    of an earlier round, is never taken for one.
     """
     sources = _sources(labels, versions, listing)
     if not sources:
@@ -88,7 +96,10 @@ def _by_path(rows: list[WrittenRow]) -> Labels:
 
 
 def _sources(labels: Labels, versions: Iterable[Version], listing: Listing) -> list[Version]:
-    """Return the most alike version, then each other that also has all the shared paths."""
+    """Return the versions that the table may stem from, the closest first.
+
+    A version is ruled out if it lacks a path that both the table and the closest version have.
+    """
     now: set[tuple[str, str]] = set()
     for path, found in labels.items():
         now.update((path, label) for label in found)
@@ -118,10 +129,11 @@ def differences_from(version: Version, labels: Labels, listing: Listing) -> list
         now = labels.get(path_cell(row.path), set())
         if row.label in now:
             continue
+        # Subtracting leaves out the label of any second row that we wrote for this path.
         new = now - written[path_cell(row.path)]
         if len(new) > 1 or "" in new:
             raise UserError(f"'{brief(row.path)}' needs one label. To drop it, remove its row.")
-        path = paths.spelt(row.path)
+        path = paths.as_listed(row.path)
         if new:
             found.append(Decision(path, "relabel", new.pop(), digest=row.identity))
         else:
@@ -133,6 +145,7 @@ def sure_and_doubtful(differences: list[list[Decision]]) -> tuple[list[Decision]
     """Return the decisions that are in every list, as the first has them, and all the others."""
 
     def key(row: Decision) -> tuple[str, ...]:
+        # The rest of an identity depends on the image's class, which may differ between versions.
         return row.path, row.digest[HASH_PART], row.action, row.label
 
     if not differences:
@@ -152,6 +165,7 @@ class InputPaths:
         self._root = listing.root
         self._by_whole = {str(listing.root / entry.path): entry.path for entry in listing.entries}
 
-    def spelt(self, path: str) -> str:
+    def as_listed(self, path: str) -> str:
+        """Take a relative or a full path. One that the input lacks just loses the root."""
         whole = str(self._root / path)
         return self._by_whole.get(whole, path.removeprefix(f"{self._root}/"))

@@ -2,6 +2,10 @@
 
 `images=` may name one of our own tables, such as curated.csv. The *first input* is then the one
 that the table was made from. Decisions are always about the first input.
+
+Every command on a user's labelled images makes a `History` while it plans. It reads record.csv,
+adds the rows of `decisions=`, and holds the result in memory, so that a dry run changes nothing.
+The rules ask `check_clear` and `is_due`, and `claim` writes just before the first job starts.
 """
 
 import shlex
@@ -38,6 +42,7 @@ class History:
         first: The listing of the first input.
         record: The stored decisions, with those that `decisions=` adds.
         keep: The share of the training images that pruning is to leave.
+        results: The folder for the results, which also knows the paths of both inputs.
     """
 
     def __init__(
@@ -53,8 +58,10 @@ class History:
         self._decisions_file = settings.decisions
         self._notes: list[str] = []
         self.first = self._inputs.first
+        # The folder with the decisions so far. It is `results.folder`, unless that is new and takes
+        # them over: after the input was renamed, or with a new `name=`.
         self._earlier_folder = results.earlier(self.first)
-        self._earlier = owner_of(self._earlier_folder)
+        self._earlier_owner = owner_of(self._earlier_folder)  # Its source.json, or None.
         self.record = self._stored_record()
         if settings.decisions:
             self._add_file(settings.decisions)
@@ -63,7 +70,8 @@ class History:
         # If `images=` is one of our tables, it brings along the `keep` that it was written with.
         self._given_edits = Edits([], [], [])
         self.keep = settings.keep or 1
-        if results.origin:
+        is_our_table = results.origin is not None
+        if is_our_table:
             self._given_edits = self._edits(results.given)
         if self._given_edits.sources:
             closest = self._given_edits.sources[0]
@@ -73,7 +81,7 @@ class History:
     def _stored_record(self) -> Record:
         """Read record.csv, or else infer the decisions of release 0.1.0, which had none."""
         file = self._earlier_folder / FILE
-        owner = self._earlier
+        owner = self._earlier_owner
         log = ClassLog(self._earlier_folder, self.first)
         if owner is None:
             return Record(self.first, file, Intake(), log)
@@ -87,6 +95,7 @@ class History:
         return record
 
     def _add_file(self, file: Path) -> None:
+        """Add what `decisions=` names: an edited table of ours, or a list of decisions."""
         try:
             table = read_table(file)
             if is_table_of_labels(table):
@@ -156,6 +165,7 @@ class History:
         return written_tables()
 
     def _may_be_edited(self, table: Path) -> bool:
+        """Whether the table exists, and neither its job's digest nor our notes vouch for it."""
         if not table.is_file():
             return False
         if str(table) in self._written:
@@ -177,8 +187,9 @@ class History:
         folder = self.results.folder
         is_curating = folder / "curated.csv" in outputs
         is_inherited = self._earlier_folder != folder
-        log = self.record.log
+        log = self.record.log  # Which images each class had, by which renamed classes are found.
         log.save_states(folder)
+        # A command that only looks, such as `difficulty` without `decisions=`, leaves record.csv.
         if self.record.has_news or is_inherited or is_curating:
             self._save_record()
             log.save_record_state(folder, self.record.stranded_states())

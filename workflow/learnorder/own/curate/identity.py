@@ -3,6 +3,11 @@
 *Twins* are files with the same bytes. An image's *identity* is the hash of its bytes, then a code
 for its *place* (its split and class), and then `-dup` if it has a twin. Twins get a long code, and
 other files a short one. Release 0.2.0 gave twins short codes too, and its records hold those.
+
+<32 hex digits>-<6 hex digits>                  an image without a twin
+    <32 hex digits>-<13 or more hex digits>-dup     a twin
+
+So the hash finds an image after a move, and the code tells which class it was in before.
 """
 
 import re
@@ -23,8 +28,8 @@ SHORT = 6  # The number of digits in a short code.
 class Identity(NamedTuple):
     """The parts of a cell in the column `digest`."""
 
-    content: str
-    code: str
+    content: str  # The hash of the image's bytes.
+    code: str  # A digest of its split and class: see `place_code`.
     has_twins: bool
 
     @classmethod
@@ -128,7 +133,9 @@ class Finder:
     def find(self, path: str, identity: str) -> list[Entry]:
         """Return the images that a decision is about: several only if a table repeats a path.
 
-        A decision about one twin never passes to another.
+        The strongest evidence is tried first: a long code, then the path with the same bytes, then
+        a short code, and last the bytes alone. A decision about one twin never passes to another.
+        A typed decision has no identity, and goes by its path.
         """
         at_path = self.by_path.get(path, [])
         if not identity:

@@ -1,4 +1,9 @@
-"""Read what `images=` names and, if that is one of our own tables, the first input behind it."""
+"""Read what `images=` names and, if that is one of our own tables, the first input behind it.
+
+With `images=results/own/pets/curated.csv`, the first input is the folder pets/. The source.json
+beside the table, here called its `origin`, says where that is and how it was read. Both listings
+are needed: `difficulty` scores the table's rows, but decisions are about the first input.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +32,7 @@ class Inputs(NamedTuple):
 def read_inputs(
     results: ResultFolder, images: Path, settings: OwnSettings, memo: Memo, afresh: bool
 ) -> Inputs:
+    """List both inputs. With `afresh`, look whether a file has changed since the last command."""
     columns = settings.columns.model_dump(exclude_none=True)
     given = survey(images, memo, columns, settings.class_folder, afresh)
     if results.origin is None:
@@ -41,11 +47,12 @@ def read_inputs(
             f"{results.given} stands for '{results.source}', which must be read too. {error} "
             "Run curate once with that input as images=. Your decisions are kept."
         ) from None
+    # Spell the table's paths as the first input does, so that the two can be matched by path.
     paths = InputPaths(first)
     entries = []
     for entry in given.entries:
         whole_path = str(given.root / entry.path)
-        entries.append(entry._replace(path=paths.spelt(whole_path)))
+        entries.append(entry._replace(path=paths.as_listed(whole_path)))
     given = replace(given, root=first.root, entries=entries)
     return Inputs(given, _overlaid(first, given), columns, class_folder)
 
@@ -70,7 +77,7 @@ def _overlaid(first: Listing, table: Listing) -> Listing:
     These hold while the table is the input, since no decision can express them.
     """
     places = {(entry.path, entry.split, entry.group) for entry in first.images}
-    changed = {}
+    changed = {}  # The table's rows that are new, or have another split or group. By path.
     for entry in table.images:
         if (entry.path, entry.split, entry.group) not in places:
             changed[entry.path] = entry
@@ -83,18 +90,22 @@ def _overlaid(first: Listing, table: Listing) -> Listing:
             row = changed[entry.path]
             entries.append(entry._replace(split=row.split, group=row.group))
     entries += [entry for path, entry in changed.items() if path not in readable]
+    # Two rows with one path may have become equal, and then count once.
     return replace(first, entries=list(dict.fromkeys(entries)))
 
 
 def check_rows(table: Path, version: Version, listing: Listing) -> None:
-    """Stop if the table names an array's rows by numbers that now belong to other images."""
+    """Stop if the table names an array's rows by numbers that now belong to other images.
+
+    A path such as `images.npz#x/17` means another image once an earlier row has been deleted.
+    """
     numbered = [row for row in version.rows if ROW.fullmatch(row.path)]
     if not numbered:
         return
     paths = InputPaths(listing)
     digests = {entry.path: entry.digest for entry in listing.images}
     for row in numbered:
-        digest_today = digests.get(paths.spelt(row.path), "")
+        digest_today = digests.get(paths.as_listed(row.path), "")
         if not digest_today.startswith(row.identity[HASH_PART]):
             raise UserError(
                 f"{table} is out of date, since '{row.path}' is no longer the same image. Run "

@@ -1,4 +1,9 @@
-"""Remember which rows of decisions were applied, so that giving an old file again is safe."""
+"""Remember which rows of decisions were applied, so that giving an old file again is safe.
+
+Say that decisions.csv drops a.png, and the user later undoes that. Giving decisions.csv again must
+not drop a.png again. `Record` asks here which rows to skip, and `history` stores the intake in the
+results folder's source.json.
+"""
 
 import os
 from dataclasses import dataclass, field
@@ -34,7 +39,7 @@ class Intake:
         if _name(file) in self.typed:
             typed = set(self.typed[_name(file)])
         else:  # Release 0.2.0 gave each typed row a time, and did not note its file.
-            typed = {each.split()[1] for each in self.timed}
+            typed = {each.split()[1] for each in self.timed}  # The keys, without their times.
         found = set()
         for row in rows:
             has_counted = self.is_from_page(row) if row.time else _key(row) in typed
@@ -55,7 +60,10 @@ class Intake:
         return _key(row) in self.typed.get(_name(file), [])
 
     def after(self, rows: list[Decision], file: Path) -> "Intake":
-        """Return a new intake, in which the file's rows count as applied."""
+        """Return a new intake, in which the file's rows count as applied.
+
+        A typed row that has left its file is forgotten, so typing it there again applies it again.
+        """
         timed = self.timed | {f"{row.time} {_key(row)}" for row in rows if row.time}
         typed = {name: keys for name, keys in self.typed.items() if name != _name(file)}
         if keys := sorted({_key(row) for row in rows if not row.time}):

@@ -3,6 +3,10 @@
 Its source.json has the labels that the user kept or set, and changes.csv has the last round's
 drops. Earlier drops show only as rows that curated.csv lacks. The input's stored listings tell such
 drops apart from images that were added later.
+
+`history` calls this for such a folder until a command has saved the result as record.csv. Here, a
+*state* is a listing of the input as it was at some command of that release, and a *source* is a
+state from which its last curated.csv may have been made.
 """
 
 from collections import defaultdict
@@ -45,7 +49,7 @@ class Migration:
         self.listing = listing
         self.paths = InputPaths(listing)
         self.changes = self._changes()
-        self.curated = self._labels(folder / "curated.csv")
+        self.curated = self._labels(folder / "curated.csv")  # Empty, if there is none.
         self.states = self._states()
 
     def decisions(self) -> list[Decision]:
@@ -64,7 +68,7 @@ class Migration:
     def _relative(self, path: str) -> str:
         """Return a path from an old table as a cell of today's tables."""
         root = printable(self.owner["root"])
-        return path_cell(self.paths.spelt(path.removeprefix(f"{root}/")))
+        return path_cell(self.paths.as_listed(path.removeprefix(f"{root}/")))
 
     def _changes(self) -> dict[str, str]:
         """Return the last round's change to each path."""
@@ -160,10 +164,12 @@ class Migration:
                 rows.append(WrittenRow(path, entry.label, identity))
                 first_labels[identity] = entry.label
         found = differences_from(Version(rows), self.curated, self.listing)
+        # Of these, only a relabel has a label. `was` is the one that it replaces.
         return [row._replace(was=first_labels[row.digest]) if row.label else row for row in found]
 
     def _kept(self) -> list[Decision]:
         """Return a `keep` or a `relabel` for each label in source.json."""
+        # By the hash of an image: the labels that the user chose, and those that the input gave it.
         chosen: dict[str, set[str]] = defaultdict(set)
         for content, label in self.owner.get("kept", []):
             chosen[content[HASH_PART]].add(label)
@@ -178,7 +184,8 @@ class Migration:
             if entry.label in labels:
                 rows.append(Decision(entry.path, "keep", digest=identity))
                 continue
-            # The user relabelled it, unless the input's label has changed since.
+            # The user relabelled it, unless the input's label has changed since. A hash cannot say
+            # which of several files with the same bytes (`-dup`) was meant.
             is_as_it_was = given.get(entry.digest[HASH_PART]) == {entry.label}
             if len(labels) == 1 and is_as_it_was and not identity.endswith("-dup"):
                 rows.append(Decision(entry.path, "relabel", min(labels), digest=identity))

@@ -25,9 +25,9 @@ class Curation:
     """The files that determine what remains of the first input."""
 
     listing: Path
-    data: Path
-    decisions: Path
-    copies: Path | None = None
+    data: Path  # Its prepared images.
+    decisions: Path  # The rows of the record, as JSON.
+    copies: Path | None = None  # The pairs that the search for near copies found, if it ran.
     trusts_copies: bool = True  # Whether a detected `copy` counts before the user confirms it.
 
 
@@ -35,6 +35,16 @@ class Outcome:
     """What happens to each image: it stays, is relabelled, is dropped or is removed as a leak.
 
     Images are numbered by their rows in the first input's prepared data.
+
+    Attributes:
+        joined: The listing, matched to those rows.
+        entries: Each row's file, with the label and the split that the input gives it.
+        identities: Each row's identity, by which decisions name it.
+        decided: The decision in force, for each row that has one.
+        ties: The pairs of rows that are copies or share a group, with the user's verdicts on them.
+        undropped: The rows that the user has not dropped.
+        leaked: The undropped rows that are tied to one in a later split, each with that pair. The
+            order is train, val, test, and the later image is the one that stays.
     """
 
     def __init__(self, curation: Curation) -> None:
@@ -93,7 +103,10 @@ class Outcome:
         return np.array([number_of_label[label] for label in labels])
 
     def rows_of(self, entries: list[Entry]) -> list[int]:
-        """Return the row in the first input of each image of a later round's input."""
+        """Return the row in the first input of each image of a later round's input.
+
+        That input is a table such as curated.csv, whose paths are all in the first input.
+        """
         rows_of_path = defaultdict(list)
         for row, entry in enumerate(self.entries):
             rows_of_path[entry.path].append(row)

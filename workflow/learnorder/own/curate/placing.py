@@ -1,10 +1,19 @@
-"""Update an earlier decision to the input as it is now: its path, identity and class names."""
+"""Update an earlier decision to the input as it is now: its path, identity and class names.
+
+To *place* a decision is to find its image in today's input. Its label needs updating too. Say that
+the user relabelled a.png to glass, and then swapped the folders glass/ and metal/: the decision now
+means metal. To know that, we need the *state* in which it was made, a snapshot of which images each
+class had. `ClassLog` keeps the states, and `Record` asks for a `Placer` for each row's state.
+
+A row's `digest` is its image's identity: a hash of the bytes, and a *code*, which is a digest of
+the split and class that the image had then. An image's *content* is the start of that hash.
+"""
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from learnorder.own.curate.class_log import ClassLog
-from learnorder.own.curate.classes import CONTENT, Members, Renaming, renaming
+from learnorder.own.curate.classes import SHORT_HASH, Members, Renaming, renaming
 from learnorder.own.curate.decisions import Decision
 from learnorder.own.curate.identity import HASH_PART, Finder, Identity, codes_of_class
 from learnorder.own.ingest.entries import Entry
@@ -42,8 +51,8 @@ class Placer:
     def could_have_made(self, row: Decision) -> bool:
         """Whether the row fits this state: its image was in the class that its identity names."""
         by_code = self._labels_by_code.get(Identity.parse(row.digest).code)
-        by_content = self._labels_by_content.get(row.digest[CONTENT])
-        if by_code is None or by_content is None:
+        by_content = self._labels_by_content.get(row.digest[SHORT_HASH])
+        if by_code is None or by_content is None:  # Nothing speaks against it.
             return True
         return by_code == by_content
 
@@ -61,6 +70,10 @@ class Placer:
         return [self._place_on(row, entry) for entry in self.finder.find(row.path, row.digest)]
 
     def _place_on(self, row: Decision, entry: Entry) -> Decision:
+        """Return the row for this image, with the label that it confirms or replaces filled in.
+
+        That label shows later whether the input has changed it, which suspends the decision.
+        """
         placed = row._replace(path=entry.path, digest=self.finder.identity(entry))
         if row.action == "keep" and not row.label:
             return placed._replace(label=self._label_then(row, entry))
@@ -71,13 +84,12 @@ class Placer:
         return placed
 
     def _place_pair(self, row: Decision) -> list[Decision]:
-        """Place a decision about a pair. It is about their pixels, so any twin will do."""
+        """Place a decision about a pair. Any file with the same bytes will do for either image."""
         sides = []
         known = row.digest.split() or ["", ""]
         for path, identity in zip((row.path, row.other), known, strict=True):
-            found = self.finder.find(path, identity) or self.finder.by_bytes.get(
-                identity[HASH_PART]
-            )
+            same_bytes = self.finder.by_bytes.get(identity[HASH_PART])
+            found = self.finder.find(path, identity) or same_bytes
             if not found:
                 return []
             sides.append(found[0])
@@ -120,13 +132,13 @@ class Placers:
     def of_row(self, row: Decision, state: str) -> Placer | None:
         """Return the placer for a row of a file, or None if it is unknown which class it means.
 
-        `state` is the row's cell in the column `classes`.
+        `state` is the row's cell in the column `classes`, which the review page fills in.
         """
-        if row.action not in ("keep", "relabel"):
+        if row.action not in ("keep", "relabel"):  # It names no class.
             return self.of_today
         if state in self._log.stored_states:
             return self.of_state(state)
-        if state:
+        if state:  # This results folder has not stored that state.
             is_clear = row.action == "keep" or state == self._log.today
             return self.of_today if is_clear else None
         if row.time:
@@ -151,4 +163,4 @@ class Placers:
 
 def relabelled_contents(rows: Iterable[Decision]) -> set[str]:
     """Return the contents of the images that these rows relabel."""
-    return {row.digest[CONTENT] for row in rows if row.action == "relabel"}
+    return {row.digest[SHORT_HASH] for row in rows if row.action == "relabel"}

@@ -24,8 +24,8 @@ class CuratePlan(TypedDict):
     """The planned values from which the rules of `curate` take their arguments."""
 
     curation: CurationPlan
-    pruned: Step | None
-    keep: float
+    pruned: Step | None  # The training rows that pruning removes, or None if all stay.
+    keep: float  # The share of the training images that stays.
     absent: list[str]  # The paths of the decisions whose images the input does not have.
 
 
@@ -44,6 +44,7 @@ def curation(first: Input, copies: Step | None) -> CurationPlan:
 
 
 def plan(first: Input) -> CuratePlan:
+    """Plan `curate` for the first input. Only leaks and pruning need the search for near copies."""
     can_leak = len(first.listing.splits) > 1
     share = first.history.keep
     copies = grouping(first) if can_leak or share < 1 else None

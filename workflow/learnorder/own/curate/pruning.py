@@ -1,4 +1,8 @@
-"""Prune each class to a share of its training images, scored with their curated labels."""
+"""Prune each class to a share of its training images, scored with their curated labels.
+
+This serves `curate` with `keep=`, and the pruned variants of `evaluate`. Images with a doubted
+label go first. Of the others, those stay that together represent their class best.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,6 +30,7 @@ def rows_that_stay(
         scores = priority(rows, vectors, labels, device, groups, list(outcome.decided))
     found = []
     for share in shares:
+        # The rule "hardest" removes the lowest scores of each class, here the lowest priorities.
         places = kept("hardest", scores, labels[rows], 1 - share, stream(0, "keep"))
         found.append(np.sort(rows[places]))
     return found

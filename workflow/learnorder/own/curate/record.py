@@ -1,7 +1,16 @@
 """The record: the latest decision about each image and pair, from all rounds.
 
-A `keep` or `relabel` *lapses* when the input gives its image another label. A `relabel` is
-*stranded* when its new class has since been deleted, split up or renamed in part.
+`history` loads it from record.csv, adds the file that `decisions=` names, and saves it. The input
+may have changed since a decision was made, so each row is updated on its way in. The words:
+
+- A row's *subject* is its image or pair. The record has one row for each subject.
+- A *typed* row was written by hand, and has no `time` or `digest` until it is recorded.
+- To *place* a row is to find its image today. A row whose image is gone stays, in case it returns.
+- A *state* is a snapshot of which images each class had. A `Placer` for the state in which a row
+  was made knows what the row's classes are called today.
+- A `keep` or `relabel` *lapses* when the input gives its image another label.
+- A `relabel` is *stranded* when its new class has since been deleted, split up or renamed in part.
+  `curate` then stops, as it cannot know which class is meant.
 """
 
 from collections import defaultdict
@@ -46,7 +55,14 @@ PlacerOfRow = Callable[[Decision], Placer | None]
 
 
 class Record:
-    """The stored decisions, updated to today's input, and any new ones. It writes no file."""
+    """The stored decisions, updated to today's input, and any new ones. It writes no file.
+
+    Args:
+        listing: The first input today.
+        file: Its record.csv, which need not exist. Deleting it starts over, so `intake` is reset.
+        intake: The rows that earlier commands applied, which are not applied again.
+        log: The earlier states of the classes.
+    """
 
     def __init__(self, listing: Listing, file: Path, intake: Intake, log: ClassLog) -> None:
         self.listing = listing
@@ -60,7 +76,7 @@ class Record:
         self._unknown: list[str] = []  # Given paths that fit no image, and cannot be recorded.
         # For each subject of a stranded relabel, the state whose class name the relabel uses.
         self._stranded: dict[str, str] = {}
-        self._notes: dict[str, list[str]] = defaultdict(list)
+        self._notes: dict[str, list[str]] = defaultdict(list)  # By message, what it names.
         for row in _oldest_first(self.stored):
             self._load(row)
 
@@ -70,6 +86,7 @@ class Record:
             for row in self._place(stored, self.placer) or [stored]:
                 self._put(row)
             return
+        # A stranded row was saved with its old class name, so it has an older state than the rest.
         was_stranded = _stranded_key(stored) in self.log.of_stranded
         state = self.log.of_stranded.get(_stranded_key(stored), self.log.of_record)
         renaming = self._placers.of_state(state).renaming
@@ -78,6 +95,7 @@ class Record:
         )
         if row.label != stored.label:
             self._notes[RENAMED].append(f"{stored.label} -> {row.label}")
+        # Once the input itself has the new label, `was` equals it, and the relabel changes nothing.
         changes_label = row.action == "relabel" and (was_stranded or stored.was != stored.label)
         is_unclear = changes_label and stored.label in renaming.unclear
         for each in self._place(row, self.placer) or [row]:
@@ -115,6 +133,7 @@ class Record:
         """
         rows = self._prepared(content.rows, given)
         repeated = self.intake.repeated(rows, file)
+        # The user is told to settle a stranded relabel by typing it again, so that is no repeat.
         repeated -= {row for row in repeated if self._settles_doubt(row, file)}
         self._note_intake(rows, file)
         self._add(rows, repeated, lambda row: self._placers.of_row(row, content.state_of(row)))
@@ -192,14 +211,17 @@ class Record:
     def _add(
         self, rows: list[Decision], repeated: Collection[Decision], placer_of: PlacerOfRow
     ) -> list[Decision]:
-        """Add each row that is neither `repeated` nor older than the record's, and return those."""
+        """Add each row that is neither `repeated` nor older than the record's, and return those.
+
+        Stop at a relabel if it is unknown or unclear which of today's classes it means.
+        """
         now = as_time(datetime.now(UTC))
         added = []
         to_unclear_classes = []
         under_unknown_names = []
         for given in rows:
-            then = placer_of(given)
-            placer = then or self._placers.of_today
+            placer_then = placer_of(given)
+            placer = placer_then or self._placers.of_today
             renaming = placer.renaming
             meant = given._replace(
                 label=renaming.name_now(given.label), was=renaming.name_now(given.was)
@@ -211,7 +233,7 @@ class Record:
                 if meant.label != given.label:
                     self._notes[RENAMED].append(f"{given.label} -> {meant.label}")
                 if row.action == "relabel" and self._applies(row):
-                    if then is None:
+                    if placer_then is None:
                         under_unknown_names.append(row)
                     elif given.label in renaming.unclear:
                         to_unclear_classes.append(row)
@@ -265,7 +287,7 @@ class Record:
         return [self._rows[subject] for subject in subjects if subject in self._rows]
 
     def has_from_page(self, row: Decision) -> bool:
-        """Whether the user has decided the same on the page."""
+        """Whether the user has decided the same on the review page."""
         recorded = self._recorded(row)
         return any(old.agrees_with(row) and self.intake.is_from_page(old) for old in recorded)
 

@@ -1,4 +1,8 @@
-"""Write curated.csv, which lists what remains of the first input, and changes.csv."""
+"""Write curated.csv, which lists what remains of the first input, and changes.csv.
+
+This is the job of `curate`. The first input is the user's original data set, even if `images=`
+names an earlier curated.csv: each round applies the whole record to the original.
+"""
 
 from collections import Counter
 from pathlib import Path
@@ -31,7 +35,7 @@ def curated(outcome: Outcome, pruned: Path | None) -> Curated:
     images: dict[Entry, int] = {}
     changes = []
     pruned_rows = set(files.load(pruned, "pruned").tolist()) if pruned else set()
-    for row in outcome.joined.rows.tolist():
+    for row in outcome.joined.rows.tolist():  # All rows, in the order of their paths.
         entry = outcome.entries[row]
         if row not in outcome.undropped:
             changes.append(Change(entry.path, "dropped"))
@@ -48,9 +52,10 @@ def curated(outcome: Outcome, pruned: Path | None) -> Curated:
         if row in pruned_rows:
             changes.append(Change(entry.path, "pruned"))
         else:
+            # If the input lists a path twice, a relabel can make both rows equal. One then stays.
             images.setdefault(entry._replace(label=label, kept=False), row)
     for pair in outcome.ties.pairs.values():
-        if verdict := outcome.ties.verdict(pair):
+        if verdict := outcome.ties.verdict(pair):  # The user's `same` or `different`.
             one, other = sorted(outcome.entries[row].path for row in pair.rows)
             changes.append(Change(one, verdict, other))
     changes += [Change(entry.path, "skipped", entry.fault) for entry in outcome.joined.skipped]
@@ -65,7 +70,16 @@ def main(
     pruned: Path | None = None,
     keep: float = 1,
 ) -> None:
-    """Write both tables. `absent` lists the decided paths that the input does not have."""
+    """Write both tables.
+
+    Args:
+        curation: The first input and the decisions.
+        absent: The decided paths that the input does not have.
+        table: Where curated.csv goes.
+        changes: Where changes.csv goes.
+        pruned: The stored rows that pruning removes, if `keep` is below 1.
+        keep: The share of the training images that pruning leaves.
+    """
     outcome = Outcome(curation)
     images, changed = curated(outcome, pruned)
     if not images:
@@ -74,7 +88,7 @@ def main(
     root = outcome.joined.root
     cells = [(str(root / entry.path), entry.label, entry.split, entry.group) for entry in images]
     identities = [outcome.identities[row] for row in images.values()]
-    earlier = as_written(table)
+    earlier = as_written(table)  # The last round's table, unless it is missing or edited.
     write_table(table, ["path", "label", "split", "group"], cells, identities, keep)
     write_rows(changes, Change._fields, changed)
 
@@ -82,7 +96,7 @@ def main(
     log.warning(_counts(len(images), len(outcome.entries), changed, keep))
     if earlier and earlier.keep < 1 and keep == 1:
         log.warning(f"The images that keep={earlier.keep:g} had pruned are back.")
-    doubts = outcome.ties.notes(set(images.values())).doubts
+    doubts = outcome.ties.notes(set(images.values())).doubts  # On undecided pairs that may leak.
     for warning in [doubts, *_overruled(outcome), _emptied(outcome.entries, list(images))]:
         if warning:
             log.warning("Warning: %s", one_line(warning))
