@@ -1,4 +1,9 @@
-"""Put into words whether cleaning helped, or why the test cannot tell."""
+"""Put into words whether cleaning helped, or why the test cannot tell.
+
+`evaluate` trains one classifier on the *raw* training images and one on the *curated* ones, and
+tests both on the same images. A test image is *set aside* if the user dropped or relabelled it at
+our suggestion, since that could favour the curated side. "Yes" needs a gain with those too.
+"""
 
 from learnorder.own.evaluate.counts import Counts
 from learnorder.reporting.text import counted
@@ -74,9 +79,9 @@ def _verdict(gain: Interval, gain_with_aside: float, counts: Counts, seed_share:
 
 
 def _why_unclear(gain: Interval, counts: Counts, seed_share: float) -> str:
-    reach = gain.high - gain.value
+    reach = gain.high - gain.value  # Half the interval's width: the least gain that would show.
     cleaned = f"Cleaning changed {counts.cleaned:,} of {counts.train:,} training images."
-    if seed_share > 0.5:
+    if seed_share > 0.5:  # More seeds would then help more than more test images.
         return (
             f"The trainings differ so much from seed to seed that only a gain above {reach:.1f} "
             f"points would show. Raise evaluate.seeds. {cleaned}"

@@ -1,4 +1,10 @@
-"""Fit a logistic regression to each variant's features, and predict the held-out rows."""
+"""Fit a logistic regression to each variant's features, and predict the held-out rows.
+
+A *variant* is one training set that `evaluate` compares: raw, curated, or a pruned or random share
+of the curated one. A random share has several *draws*, and the others only draw 0. The file
+`variants` has their rows, the curated labels, and as `judged` the held-out rows. The file `task`
+has the raw labels.
+"""
 
 from pathlib import Path
 
@@ -57,6 +63,7 @@ def main(task: Path, features: Path, variants: Path, output: Path, machine: Mach
     found = {}
     with hardware.claimed(machine) as device:
         vectors = torch.tensor(files.load(features, "features"), dtype=torch.float32, device=device)
+        # All variants get the same centring, to which no held-out row contributes.
         vectors -= vectors[training_rows["raw/0"]].mean(0)
         nn.functional.normalize(vectors, out=vectors)
         judged_blocks = vectors[files.load(variants, "judged")].split(CELLS // classes)

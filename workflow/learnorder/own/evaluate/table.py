@@ -1,4 +1,9 @@
-"""Write evaluation.csv and evaluation.html: each variant's accuracy and gains, and the answer."""
+"""Write evaluation.csv and evaluation.html: each variant's accuracy and gains, and the answer.
+
+A *variant* is one training set: `raw`, `curated`, the curated one pruned (`keep-0.5`), or a random
+share of it (`random-0.5`). A *draw* is one repeat of a variant, with another seed or another random
+share. All were tested on the same held-out rows, so gains are paired by image.
+"""
 
 from collections import defaultdict
 from pathlib import Path
@@ -52,14 +57,15 @@ class Comparison:
         # `with_aside` includes them, and `right` does not.
         self.with_aside = {variant: np.array(each, float) for variant, each in draws.items()}
         self.right = {variant: each[:, : counts.test] for variant, each in self.with_aside.items()}
-        self.groups = variants["groups"][: counts.test]
+        self.groups = variants["groups"][: counts.test]  # Copies are not independent evidence.
         self.is_cleaned = counts.cleaned > 0
 
     def accuracy(self, variant: str) -> float:
         return 100 * self.right[variant].mean()
 
     def gain(self, variant: str, base: str) -> Interval:
-        if (variant, base) == ("curated", "raw") and not self.is_cleaned:
+        """Return the gain in accuracy of `variant` over `base`, with its 95% interval."""
+        if (variant, base) == ("curated", "raw") and not self.is_cleaned:  # They are the same set.
             return Interval(0.0, 0.0, 0.0)
         found = paired_accuracy(self.right[variant], self.right[base], self.groups)
         return found.map(lambda share: 100 * share)
@@ -95,8 +101,8 @@ def _predictions(probe: Path | None, runs: dict[str, Path]) -> files.Arrays:
     """Return the predicted class of each held-out row, under the key `<variant>/<draw>`."""
     predicted = files.load_all(probe) if probe else {}
     for key, run in runs.items():
-        check_finished(run, "difficulty")
-        predicted[key] = files.load(run, "final/test/top5")[:, 0]
+        check_finished(run, "difficulty")  # These runs use that section's recipe.
+        predicted[key] = files.load(run, "final/test/top5")[:, 0]  # The likeliest class.
     return predicted
 
 
@@ -109,7 +115,17 @@ def main(
     output: Path,
     probe: Path | None = None,
 ) -> None:
-    """Write the table and the page. `about` names the probe's `model`, or else the `network`."""
+    """Write the table and the page.
+
+    Args:
+        variants: The stored rows of each variant, and the held-out rows with their true labels.
+        runs: The trained networks, by `<variant>/<seed>`. It is empty if there is a `probe`.
+        about: Names the probe's `model`, or else the `network`.
+        name: The input's name, for the page's title.
+        table: Where evaluation.csv goes.
+        output: Where evaluation.html goes.
+        probe: The stored predictions of the logistic regressions.
+    """
     stored = files.load_all(variants)
     counts = Counts(**files.load_record(variants)["counts"])
     comparison = Comparison(_predictions(probe, runs), stored, counts)

@@ -1,8 +1,9 @@
 """Translate the raw labels into the classes of the cleaned set.
 
-Renaming, swapping, merging, splitting or dropping a class changes the task. A classifier for the
-old task would lose on the new one although no label was wrong. So the raw variant gets these
-changes too, and differs from the curated one in the cleaning alone.
+`evaluate` compares a classifier of the *raw* labels with one of the *curated* labels, and tests
+both on curated labels. Renaming, swapping, merging, splitting or dropping a class changes the task.
+If the user relabels every puppy as dog, the raw classifier would lose on them although no label was
+wrong. So the raw variant gets these changes too, and differs in the cleaning alone.
 
 A row's *first* label or class is the one in the user's original input.
 """
@@ -80,12 +81,12 @@ def common_task(first: np.ndarray, labels: np.ndarray, is_kept: np.ndarray, part
     """
     train = parts.train[is_kept[parts.train]]
     held_out = parts.held_out[is_kept[parts.held_out]]
-    left = _abandoned_classes(first, labels, train, held_out)
-    staying = set(first[parts.train].tolist()) - set(left)
+    abandoned = _abandoned_classes(first, labels, train, held_out)
+    staying = set(first[parts.train].tolist()) - set(abandoned)
 
     successors = np.arange(max(first.max(), labels.max()) + 1)
     dissolved = []  # Classes that were spread over several others, or merged into an existing one.
-    for old, new in left.items():
+    for old, new in abandoned.items():
         if new is not None:
             successors[old] = new
         if new is None or new in staying:
@@ -110,6 +111,7 @@ def common_task(first: np.ndarray, labels: np.ndarray, is_kept: np.ndarray, part
 
 
 def main(curation: Curation, output: Path, split: Path | None = None) -> None:
+    """Store the `Task`. `split` is the one that we drew, if the input has no val or test split."""
     outcome = Outcome(curation)
     parts = parts_of(outcome, split)
     task = common_task(outcome.joined.labels, outcome.label_numbers(), outcome.is_kept(), parts)

@@ -1,9 +1,20 @@
 """Choose the training rows of each variant, and the held-out rows on which all are tested.
 
+A *variant* is one training set that `evaluate` compares: `raw`, `curated`, the curated one pruned
+(`keep-0.5`), or a random share of it (`random-0.5`).
+
 The stored file has the training rows as `train/<variant>/<draw>`, where only the random variants
 have more than one draw. `judged` holds the test rows, and then the rows that are *set aside*: the
 user dropped or relabelled them as our features suggested, so testing a probe on them would be
 circular. `truth` has the curated labels of the test rows, and the raw labels of the others.
+
+Two stored inputs recur below, each as a mapping of arrays:
+
+    task    `targets`, each row's raw label after any renaming or merging of whole classes;
+            `successors`, what each original class has become; and `train`, the raw training rows
+    votes   what similar images say of each row's original label: its `support`, and the best other
+            class, or *rival*. If the input has both training and held-out images, `best_by_train`
+            is the class in which the training images alone would put the row.
 """
 
 from dataclasses import asdict
@@ -68,6 +79,7 @@ def _judges(outcome: Outcome, rows: np.ndarray, task: files.Arrays, votes: files
     is_aside = fits_another_class & (~is_kept | took_suggestion)
 
     is_test = is_kept & ~is_aside
+    # A row that is set aside is judged by its raw label, so that class must still be trained on.
     trained_classes = raw_labels[task["train"]]
     is_aside_in_task = is_aside & np.isin(raw_labels, trained_classes)
     return Judges(test=rows[is_test[rows]], aside=rows[is_aside_in_task[rows]])
@@ -108,6 +120,10 @@ def main(
     machine: Machine,
     split: Path | None = None,
 ) -> None:
+    """Store the variants. `support` holds the votes, and `split` is given if we drew one.
+
+    Each of `shares` gives one pruned variant, and a random one with `seeds` draws.
+    """
     outcome = Outcome(curation)
     parts = parts_of(outcome, split)
     raw = files.load_all(task)
@@ -116,7 +132,8 @@ def main(
     if len(np.unique(labels[train])) < 2:
         raise UserError("Fewer than two classes are left among the training images.")
 
-    # The raw variant trains on a match of each leaking row, which would inflate its accuracy.
+    # A held-out row leaks if it has a copy or a member of its group among the raw training rows.
+    # It is left out, as it would inflate the raw variant's accuracy.
     held_out = parts.held_out.tolist()
     leaking = outcome.ties.matches({*parts.train.tolist(), *held_out}, later=False)
     unseen = np.array([row for row in held_out if row not in leaking], int)

@@ -1,4 +1,13 @@
-"""Put the figures of `order_effect` into words, which say yes or no only if an interval does."""
+"""Put the figures of `order_effect` into words, which say yes or no only if an interval does.
+
+One network was trained in several random orders (*folds*), each under several seeds, and likewise
+in a kind of order that may be *better*, such as `spread`. Any disturbance moves the accuracy a
+little, so the yardstick is the *rounding floor*: how far it moves when the initial weights are
+*nudged* by a rounding error. Order matters if it moves the accuracy by more than that.
+
+The `Effects` are in points, with 95% intervals, and NaN where they could not be estimated. `runs`
+has a row for each training, with its `order`, `fold`, `seed` and accuracy `acc1`, from 0 to 1.
+"""
 
 from typing import NamedTuple
 
@@ -30,8 +39,8 @@ class Findings(NamedTuple):
     better: str = ""  # Whether the better order helps.
 
 
-def answer(effects: Effects, runs: pd.DataFrame, better: str) -> Answer:
-    """Return whether order matters. `runs` has the accuracies; `better` names the better order."""
+def answer(effects: Effects, runs: pd.DataFrame, better_order: str) -> Answer:
+    """Return whether order matters. `better_order` names the kind that was tried beside random."""
     order = effects.order_sd
     floor = effects.rounding_sd
     ratio = effects.order_over_rounding
@@ -47,7 +56,7 @@ def answer(effects: Effects, runs: pd.DataFrame, better: str) -> Answer:
         advice = ["Raise order_effect.recipe.epochs or order_effect.seeds, and run this again."]
         return Answer(CANNOT_TELL, reason, advice)
 
-    advice = _advice(effects, runs, better)
+    advice = _advice(effects, runs, better_order)
     if order.value < 1e-9:
         return Answer("No.", "Under each seed, every random order gave the same accuracy.", advice)
     by_order = f"The order alone moves the accuracy by {order.value:.2f} points"
@@ -58,7 +67,7 @@ def answer(effects: Effects, runs: pd.DataFrame, better: str) -> Answer:
     reason = f"{by_order}, and a rounding error in the initial weights by {floor.value:.2f}."
     if ratio.low > 1 or floor.value == 0:
         return Answer("Yes.", reason, advice)
-    if ratio.high > 2:
+    if ratio.high > 2:  # An interval from below 1 to above 2 is too wide to say no.
         reason += " The order may do no more than rounding, or over twice as much."
         if _more_runs(runs) not in advice:
             advice.append(_more_runs(runs))
@@ -87,19 +96,22 @@ def _more_runs(runs: pd.DataFrame) -> str:
     )
 
 
-def _advice(effects: Effects, runs: pd.DataFrame, better: str) -> list[str]:
+def _advice(effects: Effects, runs: pd.DataFrame, better_order: str) -> list[str]:
     gain = effects.better_order_gain
     if gain.low > 0:
         advice = [
-            f"Train in the order '{better}', which gains {_points(gain)}. "
-            f"orders/{better}-1.npz holds one, for learnorder.samplers.ReplaySampler."
+            f"Train in the order '{better_order}', which gains {_points(gain)}. "
+            f"orders/{better_order}-1.npz holds one, for learnorder.samplers.ReplaySampler."
         ]
     elif gain.high <= 0:
-        advice = [f"Keep shuffling at random: the order '{better}' gains nothing here."]
+        advice = [f"Keep shuffling at random: the order '{better_order}' gains nothing here."]
     else:
-        advice = [f"These runs cannot tell whether the order '{better}' helps.", _more_runs(runs)]
+        advice = [
+            f"These runs cannot tell whether the order '{better_order}' helps.",
+            _more_runs(runs),
+        ]
 
-    if effects.carried_share.low > 0.5:
+    if effects.carried_share.low > 0.5:  # Most of an order's effect is the same under every seed.
         random_runs = runs[runs["order"] == "random"]
         best_fold = random_runs.groupby("fold")["acc1"].mean().idxmax()
         advice.append(
@@ -107,7 +119,7 @@ def _advice(effects: Effects, runs: pd.DataFrame, better: str) -> list[str]:
             "check its lead on images other than these held-out ones."
         )
     gap = APART * np.hypot(effects.order_sd.value, effects.seed_sd.value)
-    if gap >= 0.05:
+    if gap >= 0.05:  # A smaller one would be printed as 0.0.
         advice.append(
             f"Two single runs can differ by {gap:.1f} points through order and seed "
             "alone. Average several runs before you trust a smaller difference."
@@ -115,7 +127,7 @@ def _advice(effects: Effects, runs: pd.DataFrame, better: str) -> list[str]:
     return advice
 
 
-def findings(effects: Effects, better: str) -> Findings:
+def findings(effects: Effects, better_order: str) -> Findings:
     order = effects.order_sd
     if np.isnan(order.low):
         return Findings(order="Too few runs finished to tell.")
@@ -129,7 +141,7 @@ def findings(effects: Effects, better: str) -> Findings:
         order=of_order,
         seed=_seed_finding(effects.seed_sd, order),
         carried=of_carrying,
-        better=_better_finding(effects.better_order_gain, better),
+        better=_better_finding(effects.better_order_gain, better_order),
     )
 
 
@@ -164,14 +176,14 @@ def _carried_finding(share: Interval) -> str:
     return f"{size} carries across seeds. {meaning}"
 
 
-def _better_finding(gain: Interval, better: str) -> str:
+def _better_finding(gain: Interval, better_order: str) -> str:
     if np.isnan(gain.low):
         return "Too few runs finished to tell."
     if gain.low > 0:
-        return f"Yes. Over a random order, '{better}' gains {_points(gain)}."
+        return f"Yes. Over a random order, '{better_order}' gains {_points(gain)}."
     if gain.high < 0:
         loss = Interval(-gain.value, -gain.high, -gain.low)
-        return f"No, it hurts. Against a random order, '{better}' loses {_points(loss)}."
+        return f"No, it hurts. Against a random order, '{better_order}' loses {_points(loss)}."
     if gain.low == gain.high:
-        return f"No: '{better}' gave the same accuracy as the random orders."
-    return f"These runs cannot tell. '{better}' changes the accuracy by {_points(gain)}."
+        return f"No: '{better_order}' gave the same accuracy as the random orders."
+    return f"These runs cannot tell. '{better_order}' changes the accuracy by {_points(gain)}."

@@ -1,4 +1,10 @@
-"""Estimate how much the accuracy moves with the order, with the seed, and with rounding alone."""
+"""Estimate how much the accuracy moves with the order, with the seed, and with rounding alone.
+
+Each kind of order gives a table of accuracies, with a row for each seed and a column for each order
+(*fold*). A two-way analysis of variance splits its spread into the order's part, the seed's, and
+their interaction. The data frames have a row for each run: its accuracy `acc1` from 0 to 1, its
+`seed`, and either its kind of `order` and its `fold`, or its `nudge`.
+"""
 
 from typing import NamedTuple
 
@@ -31,7 +37,7 @@ class Effects(NamedTuple):
 
 
 def order_effects(runs: pd.DataFrame, better: str) -> Effects:
-    """Estimate what the runs in random orders and in the `better` order show."""
+    """Estimate what the runs show: in random orders, and in the kind that `better` names."""
     runs = runs.assign(acc1=100 * runs["acc1"])
     random_runs = runs[runs["order"] == "random"]
     better_runs = runs[runs["order"] == better]
@@ -61,7 +67,7 @@ def with_rounding(effects: Effects, runs: pd.DataFrame, nudged: pd.DataFrame) ->
     orders = 100 * table_of(runs[runs["order"] == "random"], "acc1")
     # `components` expects folds, so each nudge takes the place of a fold.
     nudges = 100 * table_of(nudged.rename(columns={"nudge": "fold"}), "acc1")
-    spread = components(nudges)["order"]
+    spread = components(nudges)["order"]  # The standard deviation within a seed.
     return effects._replace(
         # Rounded, so that equal accuracies give exactly 0.
         rounding_sd=spread.map(lambda points: np.minimum(points, 100).round(9)),

@@ -28,11 +28,24 @@ def main(
     name: str,
     output: Path,
 ) -> None:
-    """Write the page. `metrics` has each run's accuracy, and `table` is order_effect.csv."""
+    """Write the page.
+
+    Args:
+        listing: The user's files.
+        data: Their prepared images.
+        split: The rows that were trained and tested on.
+        runs: The stored runs, which are read only for the devices that they ran on.
+        about: The settings of those runs.
+        metrics: Each run's kind of `order`, its `fold` (which order), `seed` and accuracy `acc1`.
+        table: order_effect.csv, with the estimated effects.
+        name: The input's name, for the title.
+        output: Where the page goes.
+    """
     joined = Joined(listing, data)
     parts = files.load_all(split)
     measured = read_csv(metrics)
     effects = read_effects(table)
+    # On a small set, the training shrinks the recipe's batches. The page gives the real size.
     about = replace(about, recipe=fitted(about.recipe, len(parts["train"])))
     steps = about.recipe.epochs * len(batches(len(parts["train"]), about.recipe.batch_size))
 

@@ -1,4 +1,9 @@
-"""Plan `order_effect`: one training in many orders, and again with nudged initial weights."""
+"""Plan `order_effect`: one training in many orders, and again with nudged initial weights.
+
+Each seed is trained in `folds` random orders, and in as many of the kind `better_order`. It is also
+trained in the first random order with `nudges` different rounding errors in its initial weights,
+which shows how far the accuracy moves for no real reason. `own.data` is the command's `Catalogue`.
+"""
 
 from pathlib import Path
 from typing import TypedDict
@@ -71,7 +76,7 @@ def plan(own: Input) -> OrderEffectPlan:
     split = held_apart(own, images)
     train = Rows(images, split, "train")
     tests = {"test": Rows(images, split, "test")}
-    bases = [
+    bases = [  # Each seed's training, as yet without an order.
         run_spec(own.data, study, seed=seed, train=train, tests=tests)
         for seed in range(study.seeds)
     ]

@@ -1,4 +1,10 @@
-"""Choose the training and held-out rows of a user's images. Copies and groups stay on one side."""
+"""Choose the training and held-out rows of a user's images. Copies and groups stay on one side.
+
+`order_effect` uses this, as do `evaluate` and the studies where they need a split of such images.
+The input's own split is taken if it has one, and otherwise `test_share` of each class is drawn.
+Here a *group* is any set of rows that must stay together: equal images, near copies, or the user's
+own groups.
+"""
 
 from pathlib import Path
 
@@ -12,10 +18,13 @@ from learnorder.orders.pool import Pool
 
 
 def main(data: Path, test_share: float, output: Path, copies: Path | None = None) -> None:
-    """Store the rows of `train` and `test`, and as `copies` the held-out rows that leak."""
+    """Store the rows of `train` and `test`, and as `copies` the held-out rows that leak.
+
+    The argument `copies` is the result of the search for near copies, if that ran.
+    """
     labels = files.load(data, "labels")
     splits = files.load(data, "splits")
-    same_pixels = files.load(data, "groups")
+    same_pixels = files.load(data, "groups")  # Equal images share a number.
     groups = groups_of(data, copies)
 
     given = _given_split(splits)
@@ -23,6 +32,7 @@ def main(data: Path, test_share: float, output: Path, copies: Path | None = None
         is_train = splits == "train"
         is_held_out = splits == given
     else:
+        # Equal images count as one image. Any other group counts by its size.
         are_only_duplicates = len(np.unique(groups)) == len(np.unique(same_pixels))
         if are_only_duplicates:
             is_held_out = draw(labels, same_pixels, test_share)
@@ -66,7 +76,8 @@ def _nothing_to_hold_out(given: str | None, copies: Path | None) -> UserError:
 def draw(labels: np.ndarray, groups: np.ndarray, share: float) -> np.ndarray:
     """Return a mask of the rows to hold out: `share` of each class, counting a group as one image.
 
-    At least one image of each class is held out, unless it is the class's only one.
+    At least one image of each class is held out, unless it is the class's only one. `groups` are
+    numbered from 0 without gaps.
     """
     rng = stream(0, "own-split")
     _, first_of_group = np.unique(groups, return_index=True)
@@ -85,7 +96,7 @@ def draw_groups(labels: np.ndarray, groups: np.ndarray, share: float) -> np.ndar
     """
     class_sizes = np.bincount(labels)
     wanted = np.maximum(share * class_sizes, 1)
-    rows_of_group = Pool(groups).classes()
+    rows_of_group = Pool(groups).classes()  # With the groups in the place of labels.
     held = np.zeros_like(class_sizes)  # The rows held out so far, by class.
     is_held_out = np.zeros(len(labels), dtype=bool)
     too_large = []
@@ -100,6 +111,7 @@ def draw_groups(labels: np.ndarray, groups: np.ndarray, share: float) -> np.ndar
             held = held_after
         else:
             too_large.append(rows)
+    # If every group would overshoot, the smallest is better than no test image.
     if too_large and not is_held_out.any():
         is_held_out[min(too_large, key=len)] = True
     return is_held_out

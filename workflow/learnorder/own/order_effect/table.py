@@ -1,4 +1,8 @@
-"""Write order_effect.csv, and export the orders for the user's own loop."""
+"""Write order_effect.csv, and export the orders for the user's own loop.
+
+A stored order is a sequence of rows of our prepared data, which mean nothing outside. So the export
+lists the training images in train.csv, and gives each order as row numbers of that file.
+"""
 
 from pathlib import Path
 
@@ -32,7 +36,16 @@ def main(
 ) -> None:
     """Write the table and the orders.
 
-    `metrics` has the runs in different orders, and `rounding` has the runs with nudged weights.
+    Args:
+        listing: The user's files.
+        data: Their prepared images.
+        split: The rows that were trained and tested on.
+        orders: The stored orders, by the name under which each is exported, such as `random-1`.
+        better: The name of the kind of order that is compared with random ones.
+        metrics: The accuracy of each run in those orders.
+        rounding: The accuracy of each run whose initial weights were nudged by a rounding error.
+        table: Where order_effect.csv goes.
+        exported: The folder for the orders.
     """
     joined = Joined(listing, data)
     parts = files.load_all(split)
@@ -61,7 +74,8 @@ def read_effects(table: Path) -> Effects:
 
 def _write_part(file: Path, joined: Joined, rows: np.ndarray) -> np.ndarray:
     """Write these rows sorted by path, as `ImageFolder` would, and return them in that order."""
-    by_path = joined.rows[np.isin(joined.rows, rows)]
+    all_by_path = joined.rows  # Every row of the data, in the order of the files' paths.
+    by_path = all_by_path[np.isin(all_by_path, rows)]
     entries = [joined.entry(row) for row in by_path]
     cells = [(number, entry.path, entry.label) for number, entry in enumerate(entries)]
     write_rows(file, ["row", "path", "label"], cells)

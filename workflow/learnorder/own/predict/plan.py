@@ -1,4 +1,9 @@
-"""Plan `predict`, and find the model that `model=` names."""
+"""Plan `predict`, and find the model that `model=` names.
+
+`model=` is a file of weights, or the name of a run of the current settings, such as `bpr-seed0`.
+Such a run is trained first if it is not stored. `experiments` are the planned studies, by name,
+among whose runs it is looked up. The Snakefile makes a `Prediction` whenever `model=` is given.
+"""
 
 import json
 import shlex
@@ -44,10 +49,10 @@ class Prediction:
             settings.images, catalogue.plan.memo, columns, catalogue.is_first
         )
         self.settings = settings
-        self.notes: list[str] = []
+        self.notes: list[str] = []  # Further lines for the banner.
         self.listed = Listed(catalogue, listing)
         self.results = ResultFolder(settings.images, settings.name)
-        self.results.check(listing)
+        self.results.check(listing)  # No other input may own that folder.
 
         scores = catalogue.plan.step(
             "own.predict.scores",
@@ -80,7 +85,7 @@ def _model(catalogue: Catalogue, name: str, experiments: Mapping[str, Experiment
     if path.is_file():
         _check_network(path, Description.of(path).network, catalogue)
         content = catalogue.plan.memo.remembered("weights", [path], lambda: files.file_digest(path))
-        return Source(path, content, [path])
+        return Source(path, content, [path])  # The scores go by the file's digest, not its place.
     if path.suffix == SUFFIX:
         raise UserError(f"model: there is no file '{name}'.")
 
@@ -125,6 +130,7 @@ def _runs_by_name(experiments: Mapping[str, Experiment]) -> dict[str, Step]:
             run = entry.run
             runs.setdefault(run.name, run)
             runs.setdefault(f"{study}/{run.name}", run)
+    # The runs of `joint` are not among a study's own, but among the steps that its metrics read.
     for step in steps_behind(experiments["predictors"].measure.arguments):
         if step.is_run and step.spec.objective.name == JOINT:
             runs.setdefault(step.name, step)
@@ -135,9 +141,9 @@ def _check_weights(catalogue: Catalogue, name: str, run: Step) -> None:
     """Stop unless the run has its weights, or has yet to be trained and will keep them."""
     if run.path.with_suffix(SUFFIX).exists():
         return
-    request = ""
+    request = ""  # The setting that the user must add for the weights to be kept, if any.
     if not are_kept(run.path, catalogue.settings.machine):
-        study = run.path.parent.parent.name
+        study = run.path.parent.parent.name  # Of results/runs/<study>/<run>/<code>.npz.
         request = f" with keep_weights={study} after --config"
     if not run.path.exists():
         if request:

@@ -1,4 +1,9 @@
-"""Score each of a user's images with a trained network."""
+"""Score each of a user's images with a trained network.
+
+This is the job of `predict`. The weights file has a `Description` of its network: how to build it,
+what loss it was trained with, and how its images were cropped. A high score means easy. Images go
+by the digest of their bytes, so equal files are scored once.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -46,12 +51,13 @@ def _scorer(file: Path, device: torch.device, machine: Machine) -> Callable[...,
     objective = description.objective
     if objective.is_users:  # A user's loss trains one output, as regression does.
         objective = objective.model_copy(update={"name": "regression", "options": {}})
+    # The task turns the network's outputs into a score. Only its loss would need real targets.
     task = build_task(objective, np.zeros(1), description.outputs)
 
     @torch.no_grad()
     def score(pixels: np.ndarray) -> np.ndarray:
         images = normalise(torch.from_numpy(pixels).to(device))
-        if description.network.is_users:
+        if description.network.is_users:  # Its `view` may fail on our channels-last layout.
             images = images.contiguous()
         return task.score(task.look(network, images).float()).cpu().numpy()
 

@@ -11,6 +11,7 @@ from learnorder.own.ingest.rows import write_rows
 
 
 def main(listing: Path, scores: Path, table: Path) -> None:
+    """Write a row for each file. `scores` has one score for each digest of a file's bytes."""
     stored = files.load_all(scores)
     score_of = dict(zip(stored["digests"].tolist(), stored["score"].tolist(), strict=True))
     rows = [(entry.path, score_of[entry.digest]) for entry in read_listing(listing).images]
