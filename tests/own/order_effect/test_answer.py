@@ -39,7 +39,8 @@ def judged(order, rounding, level=0.8, nudges=5, **given):
     if nudges > 1:
         within = 100 * nudged.groupby("seed")["acc1"].var().mean() ** 0.5
         assert found.rounding_sd.value == pytest.approx(within, abs=1e-8)
-    return answer.answer(found._replace(chance_accuracy=Interval(50), **given), runs, "spread")
+    effects = found._replace(chance_accuracy=Interval(50), **given)
+    return answer.answer(effects, runs, "spread", "spread")
 
 
 @pytest.mark.parametrize(
@@ -75,6 +76,13 @@ def test_no_order_is_advised_or_dismissed_unless_the_interval_says_so(gain, advi
     said = judged(0.02, 0.004, better_order_gain=Interval(*gain)).advice
     assert said[0].startswith(advice)
     assert ("repeat your command" in " ".join(said)) == ("cannot tell" in advice)
+
+
+def test_the_advice_names_a_users_order_as_typed_and_its_file_as_exported():
+    effects = Effects(order_sd=Interval(1, 0.8, 1.3), better_order_gain=Interval(2, 1, 3))
+    runs = pd.DataFrame({"acc1": [0.8]})
+    advice = answer.answer(effects, runs, "mine:order", "mine.order").advice[0]
+    assert "the order 'mine:order'" in advice and "orders/mine.order-1.npz" in advice
 
 
 def test_the_setting_for_more_runs_keeps_the_users_settings_and_runs(workdir):

@@ -39,8 +39,12 @@ class Findings(NamedTuple):
     better: str = ""  # Whether the better order helps.
 
 
-def answer(effects: Effects, runs: pd.DataFrame, better_order: str) -> Answer:
-    """Return whether order matters. `better_order` names the kind that was tried beside random."""
+def answer(effects: Effects, runs: pd.DataFrame, better_order: str, better_file: str) -> Answer:
+    """Return whether order matters.
+
+    `better_order` names the kind that was tried beside random, such as `mine:order`. The names of
+    its exported files begin with `better_file`, such as `mine.order`.
+    """
     order = effects.order_sd
     floor = effects.rounding_sd
     ratio = effects.order_over_rounding
@@ -56,7 +60,7 @@ def answer(effects: Effects, runs: pd.DataFrame, better_order: str) -> Answer:
         advice = ["Raise order_effect.recipe.epochs or order_effect.seeds, and run this again."]
         return Answer(CANNOT_TELL, reason, advice)
 
-    advice = _advice(effects, runs, better_order)
+    advice = _advice(effects, runs, better_order, better_file)
     if order.value < 1e-9:
         return Answer("No.", "Under each seed, every random order gave the same accuracy.", advice)
     by_order = f"The order alone moves the accuracy by {order.value:.2f} points"
@@ -96,12 +100,12 @@ def _more_runs(runs: pd.DataFrame) -> str:
     )
 
 
-def _advice(effects: Effects, runs: pd.DataFrame, better_order: str) -> list[str]:
+def _advice(effects: Effects, runs: pd.DataFrame, better_order: str, better_file: str) -> list[str]:
     gain = effects.better_order_gain
     if gain.low > 0:
         advice = [
             f"Train in the order '{better_order}', which gains {_points(gain)}. "
-            f"orders/{better_order}-1.npz holds one, for learnorder.samplers.ReplaySampler."
+            f"orders/{better_file}-1.npz holds one, for learnorder.samplers.ReplaySampler."
         ]
     elif gain.high <= 0:
         advice = [f"Keep shuffling at random: the order '{better_order}' gains nothing here."]

@@ -51,7 +51,7 @@ def main(
 
     notes = warnings.of_orders(joined, parts, measured, steps)
     warnings.log_all(notes)
-    main_answer = answer(effects, measured, about.better_order)
+    main_answer = answer(effects, measured, about.better_order, about.better_file)
     log.info("Does order matter? %s %s", main_answer.verdict, main_answer.reason)
     page.render(
         "own/order_effect/page.html.j2",
