@@ -8,9 +8,13 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import mahalanobis
 from sklearn.metrics import roc_auc_score
 
+from learnorder.core import files
+from learnorder.difficulty import support
 from learnorder.difficulty.discriminant import Discriminant
 from learnorder.difficulty.support import label_support
 from learnorder.errors import UserError
+from learnorder.features import copies
+from learnorder.settings.machine import Machine
 
 
 def blobs(sizes, width=12, seed=0, apart=3):
@@ -118,3 +122,20 @@ def test_scores_are_finite_and_ignore_row_order_and_class_numbers(sizes, width, 
 def test_features_that_are_all_alike_are_refused():
     with pytest.raises(UserError, match="the same features"):
         label_support(np.ones((4, 3)), np.arange(4) % 2, CPU)
+
+
+@pytest.mark.parametrize("searches", [False, True])
+def test_the_training_rows_of_a_split_keep_their_own_groups(tmp_path, searches):
+    vectors, labels = blobs([30, 30], apart=0.5)
+    groups = np.arange(60) // 3
+    rows = np.random.default_rng(0).permutation(60)[:40]
+    data, split, output = tmp_path / "data.npz", tmp_path / "split.npz", tmp_path / "support.npz"
+    files.save(data, {"features": vectors, "labels": labels, "groups": groups})
+    files.save(split, {"train": rows})
+    machine = Machine(device="cpu")
+    found = tmp_path / "copies.npz" if searches else None
+    if found:
+        copies.main(data, data, found, machine, split)
+    support.main(data, data, output, machine, split, copies=found)
+    expected = label_support(vectors[rows], labels[rows], CPU, groups[rows])["support"]
+    assert files.load(output, "support") == pytest.approx(expected, abs=1e-6)

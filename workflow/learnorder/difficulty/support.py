@@ -15,7 +15,7 @@ from learnorder.difficulty.lead import DOUBTED
 from learnorder.difficulty.parts import renumbered
 from learnorder.difficulty.voters import Voters
 from learnorder.features import search
-from learnorder.features.groups import distinct, join, links, stated
+from learnorder.features.groups import ALL_ROWS, distinct, join, links, stated
 from learnorder.settings.machine import Machine
 from learnorder.training import hardware
 
@@ -157,12 +157,15 @@ def among(
 
 
 def groups_and_neighbours(
-    data: Path, copies: Path | None, count: int
+    data: Path, copies: Path | None, count: int, rows: np.ndarray | slice = ALL_ROWS
 ) -> tuple[np.ndarray, np.ndarray | None]:
-    """Return the groups and neighbours in `copies`, or else the data's stated groups and None."""
+    """Return the groups and neighbours in `copies`, or else the data's stated groups and None.
+
+    They are for the `count` rows that `rows` selects. `copies` is from a search of just those.
+    """
     if copies:
         return files.load(copies, "groups"), files.load(copies, "neighbours")
-    return join(count, *stated(data)), None
+    return join(count, *stated(data, rows)), None
 
 
 def main(
@@ -180,11 +183,11 @@ def main(
     data set's labels.
     """
     started = time.monotonic()
-    rows = files.load(split, "train") if split else slice(None)
+    rows = files.load(split, "train") if split else ALL_ROWS
     labels = files.load(targets, "targets") if targets else files.load(data, "labels")
     labels = labels[rows]
     vectors = files.load(features, "features")[rows]
-    groups, neighbours = groups_and_neighbours(data, copies, len(labels))
+    groups, neighbours = groups_and_neighbours(data, copies, len(labels), rows)
     with hardware.claimed(machine) as device:
         hardware.keep_freed_memory()
         found = label_support(vectors, labels, device, groups, neighbours)

@@ -104,9 +104,15 @@ def _closest_unlisted(
     return np.array(unlisted[:PAST], np.int64).reshape(-1, 2)
 
 
-def store(found: files.Arrays, data: Path, output: Path, started: float) -> None:
-    """Write what a search found, with the groups that follow from it and from the `data`."""
-    together = groups.together(found, *groups.stated(data))
+def store(
+    found: files.Arrays,
+    data: Path,
+    output: Path,
+    started: float,
+    rows: np.ndarray | slice = groups.ALL_ROWS,
+) -> None:
+    """Write what a search of `rows` found, with the groups that follow from it and from `data`."""
+    together = groups.together(found, *groups.stated(data, rows))
     files.save(output, found | {"groups": together}, {"seconds": time.monotonic() - started})
 
 
@@ -115,7 +121,7 @@ def main(
 ) -> None:
     """Search prepared data, or features alone. With `split`, search only its training rows."""
     started = time.monotonic()
-    rows = files.load(split, "train") if split else slice(None)
+    rows = files.load(split, "train") if split else groups.ALL_ROWS
     vectors = files.load(features, "features")[rows]
     images = files.load_all(data, "images").get("")  # None if the data is features alone.
     with hardware.claimed(machine) as device:
@@ -124,4 +130,4 @@ def main(
             found = find_unseen(vectors, files.load(data, "labels")[rows], device)
         else:
             found = find(vectors, of_squares(images[rows]), device)
-    store(found, data, output, started)
+    store(found, data, output, started, rows)

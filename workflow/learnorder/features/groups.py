@@ -11,6 +11,7 @@ from learnorder.core import files
 from learnorder.errors import UserError
 
 LARGEST = 10  # Pairs that are only similar may not make a group of more rows than this.
+ALL_ROWS = slice(None)
 
 
 def distinct(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -62,11 +63,14 @@ def together(copies: files.Arrays, *given: np.ndarray) -> np.ndarray:
     return join(count, pairs[is_sure | is_in_small_group], *given)
 
 
-def stated(data: Path) -> list[np.ndarray]:
-    """Return the pairs known without a search: files with equal pixels, and the user's groups."""
+def stated(data: Path, rows: np.ndarray | slice = ALL_ROWS) -> list[np.ndarray]:
+    """Return the pairs known without a search: files with equal pixels, and the user's groups.
+
+    Only the pairs among `rows` count, and they are given as positions in `rows`.
+    """
     pairs = []
     for key in ("groups", "user_groups"):
-        pairs += [links(numbers) for numbers in files.load_all(data, key).values()]
+        pairs += [links(numbers[rows]) for numbers in files.load_all(data, key).values()]
     return pairs
 
 
