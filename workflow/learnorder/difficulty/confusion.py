@@ -1,6 +1,11 @@
-"""Faults of whole classes, which show in how their images are confused.
+"""Faults of whole classes in a user's images, which show in how their images are confused.
+
+Two are found: a class that `val` or `test` labels otherwise than train does, and two classes that
+look like one. `own.warnings` words them for the user.
 
 Throughout, `best` is each image's class as predicted from the other images, whatever its label.
+`votes` are the arrays of `support.label_support`: each row's `support`, its best other class
+(`rival`), and `suggested`, which is that rival where the label is in doubt and otherwise -1.
 """
 
 from collections import Counter
@@ -32,7 +37,10 @@ class Disagreement(NamedTuple):
 
 
 def rivals(labels: np.ndarray, votes: files.Arrays) -> np.ndarray:
-    """Each row's best other class. Early releases stored it only as `suggested`, if at all."""
+    """Each row's best other class.
+
+    Early releases stored it only as `suggested`. A row without one then gets its own label.
+    """
     if "rival" in votes:
         return votes["rival"]
     return np.where(votes["suggested"] >= 0, votes["suggested"], labels)
@@ -78,6 +86,7 @@ def look_alikes(labels: np.ndarray, best: np.ndarray) -> list[tuple[int, int]]:
     confused = {(min(pair), max(pair)) for pair in counts if pair[0] != pair[1]}
     found = []
     for one, other in sorted(confused):
+        # How many of each class's images are put in either of the two classes.
         within_one = counts[one, one] + counts[one, other]
         within_other = counts[other, other] + counts[other, one]
         # A class whose images mostly go to third classes is hard, but is not this other class.

@@ -1,8 +1,10 @@
 """A linear discriminant that can score each of its own examples as if it had not seen it.
 
-The classes share one scatter matrix, which is shrunk towards a sphere. In *whitened* coordinates
-that scatter is the identity, so an example's squared distance to a class's mean says how badly it
-fits. Leaving examples out changes the scatter by a low rank, so nothing has to be fitted again.
+An example's *residual* is its vector less the mean of its class. The *scatter* is the sum of the
+residuals' outer products: one covariance for all classes, not divided by the count. It is shrunk
+towards a sphere. In *whitened* coordinates, `vectors @ whiten`, that scatter is the identity, so an
+example's squared distance to a class's mean says how badly it fits. Leaving examples out changes
+the scatter by a low rank, so nothing has to be fitted again.
 """
 
 import numpy as np
@@ -33,6 +35,7 @@ class Discriminant:
             scatter += members.T @ members
 
         shrinkage = shrinkage or max(LEAST_SHRINKAGE, width / (width + len(known) + 1))
+        # Up to a factor, adding this to the diagonal mixes in the share `shrinkage` of a sphere.
         self.ridge = shrinkage / (1 - shrinkage) * np.trace(scatter) / width + 1e-9
         spread, axes = np.linalg.eigh(scatter)
         self.whiten = axes / np.sqrt(spread.clip(0) + self.ridge)
@@ -71,7 +74,7 @@ class Discriminant:
         return _corrected_for_size(distances, sizes)
 
     def distances_without(self, rows: np.ndarray, group: np.ndarray) -> np.ndarray:
-        """Like `distances`, for `rows` of one `group`, with the whole group left out of the fit."""
+        """Like `distances`, but with all the rows in `group` left out. `rows` are some of them."""
         group = group[self.labels[group] >= 0]
         classes, own_class, counts = np.unique(
             self.labels[group], return_inverse=True, return_counts=True
@@ -88,7 +91,7 @@ class Discriminant:
 
         # The scatter loses `lost.T @ lost`. By Woodbury's identity, that adds a few coordinates.
         lost = np.concatenate([residuals, residual_sums / np.sqrt(remaining)])
-        if len(lost) > lost.shape[1]:
+        if len(lost) > lost.shape[1]:  # A square matrix with the same product is cheaper.
             lost = np.linalg.qr(lost, mode="r")  # type: ignore[assignment]
         shares, axes = np.linalg.eigh(lost @ lost.T)
         added = lost.T @ (axes / np.sqrt((1 - shares).clip(TINY)))

@@ -1,4 +1,9 @@
-"""C-scores by the definition of Jiang et al. (2021), from models trained on random subsets."""
+"""C-scores by the definition of Jiang et al. (2021), from models trained on random subsets.
+
+A *ratio* is the share of the rows that a model trains on. Several models are trained at each ratio,
+and an example is scored only by those that left it out. `main` gives the "true" C-scores of a data
+set that has no published ones, as the array `targets`, which a network can then train on.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

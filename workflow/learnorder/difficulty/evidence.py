@@ -21,15 +21,16 @@ class Evidence:
     """
 
     labels: np.ndarray
-    # The vectors of the predictor's `space`.
+    # (examples, dimensions): the features from the backbone that the predictor's `space` names.
     features: np.ndarray = field(default_factory=_nothing)
-    # The positions of the nearest examples in that space, nearest first.
+    # (examples, neighbours): the positions of the nearest examples in that space, nearest first.
     neighbours: np.ndarray = field(default_factory=_nothing)
     # How strongly the other examples in that space support each label, from 0 to 1.
     support: np.ndarray = field(default_factory=_nothing)
-    # (models, examples): the label's margin, or NaN where the model trained on the example.
+    # (models, examples): the label's logit less the largest other one, or NaN where the model
+    # trained on the example.
     margins: np.ndarray = field(default_factory=_nothing)
-    # What a `Recorder` gives, by name, after one training on all these examples.
+    # What a `Recorder` gives after one training on all these examples, such as "confidence".
     dynamics: dict[str, np.ndarray] = field(default_factory=dict)
     # (examples, predictors): the scores of the predictors that the setting `of` lists.
     parts: np.ndarray = field(default_factory=_nothing)

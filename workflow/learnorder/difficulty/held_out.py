@@ -1,4 +1,10 @@
-"""Read the per-example results of finished runs."""
+"""Read the per-example results of finished runs.
+
+A run that trained on a subset stores the `rows` that it left out. For each it has the label's
+`rank` among the logits, from 1, and its `margin`: the label's logit less the largest other one.
+Throughout, `count` is the number of rows in the whole data set, and `section` is the settings'
+section that an error tells the user to change.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""Rank each class's images, so that the first k represent the class well, for any k."""
+"""Rank each class's images, so that the first k represent the class well, for any k.
+
+Pruning keeps the first of each class, in `curate keep=` and in the pruning study. Images whose
+label has little support from the other images come last, as it may be wrong.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,6 +25,8 @@ def herded(vectors: np.ndarray) -> np.ndarray:
     """
     centred = vectors - vectors.mean(0)
     products = centred @ centred.T
+    # The sum of the centred picks should stay short. A vector's cost is half of what it would add
+    # to that sum's squared length.
     costs = products.diagonal() / 2
     picks = []
     for _ in vectors:
@@ -42,13 +48,14 @@ def priority(
     """Return a priority for each of `rows`, judged among them alone. Pruning drops the lowest.
 
     Rows with a doubted label get a priority below 0, unless the user has `confirmed` them. The
-    others of each class are herded, and get one from 1 down to 0.
+    others of each class are herded, and get one from 1 down to 0. `features`, `labels` and `groups`
+    cover the whole data set, and `rows` and `confirmed` are row numbers in it.
     """
     support = among(rows, features, labels, device, groups)["support"]
     support[np.isin(rows, confirmed)] = 1
     priorities = support - 1
     centre = features[rows].mean(0, dtype=np.float64)
-    for members in Pool(labels[rows]).classes():
+    for members in Pool(labels[rows]).classes():  # Each class's positions in `rows`.
         trusted = stream(0, "herding").permutation(members[support[members] >= DOUBTED])
         part_count = math.ceil(len(trusted) / PART)
         for start in range(part_count):

@@ -1,5 +1,8 @@
 """A user's training rows as a data set of their own, and the held-out rows as another.
 
+If the input has a `val` or `test` split, `difficulty` trains its networks on the first part, and
+has them predict the second. Each part's array `rows` leads back to the rows of the whole input.
+
 No held-out label affects the training set: not its classes, their numbers or the order of its rows.
 """
 
@@ -25,7 +28,8 @@ def renumbered(values: np.ndarray, first: np.ndarray) -> tuple[np.ndarray, np.nd
     """Number the distinct `values` by their first appearance in `values[first]`.
 
     Return each row's new number, and the value that each number stands for. A value that none of
-    those rows has gets -1.
+    those rows has gets -1. For the values [5, 2, 5, 7] and the first three rows, the results are
+    [0, 1, 0, -1] and [5, 2].
     """
     distinct = np.array(list(dict.fromkeys(values[first])))
     numbers = np.full(values.max() + 1, -1)
@@ -51,7 +55,7 @@ def main(
     all_pixels = files.load(data, "images")
     pixels = files.empty((len(rows), *all_pixels.shape[1:]), all_pixels.dtype, data.parent)
     all_pixels.take(rows, axis=0, out=pixels, mode="clip")  # Any other mode makes a second copy.
-    images = Images(pixels, labels[rows].clip(0))
+    images = Images(pixels, labels[rows].clip(0))  # 0 stands in for a class that is not `known`.
     arrays = {
         "images": images.pixels,
         "labels": images.labels,

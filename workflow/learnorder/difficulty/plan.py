@@ -1,4 +1,9 @@
-"""Plan the steps that compute difficulty scores, for the studies and for a user's own images."""
+"""Plan the steps that compute difficulty scores, for the studies and for a user's own images.
+
+Nothing runs here. A `Step` is a planned call of a module's `main`, with the file that it will
+write, and `**arguments` are passed on to that `main`. A step given as an argument arrives as its
+file's path.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,7 +20,7 @@ from learnorder.training.plan import plan_run
 
 
 def held_out_runs(
-    data: Catalogue,
+    catalogue: Catalogue,
     training: Training,
     rows: Rows,
     ratio: float,
@@ -27,19 +32,22 @@ def held_out_runs(
 ) -> list[Step]:
     """Plan classifiers on random subsets of `rows`. Each predicts the rows that it left out.
 
-    If the rows are `grouped`, a separate step draws the subsets, and keeps each group whole. It
-    takes the groups from `copies`, if given. Only grouped runs also predict the `tests`.
+    Each of the `models` trains on the share `ratio`. Successive ones form *rounds*, in each of
+    which they between them leave out every row.
+
+    If the rows are `grouped`, a separate step draws each round's subsets, and keeps each group
+    whole. It takes the groups from `copies`, if given. Only grouped runs also predict the `tests`.
     """
     runs = []
     for index in range(models):
-        spec = run_spec(data, training, seed=index, train=rows)
+        spec = run_spec(catalogue, training, seed=index, train=rows)
         if grouped:
             repeat, model = divmod(index, models_per_round(ratio))
-            split = data.plan.step(
+            split = catalogue.plan.step(
                 "difficulty.subsets",
                 "data/splits",
                 f"ratio{ratio:g}-round{repeat}",
-                **rows,
+                **rows,  # As a mapping, it has the fields that are set, such as `data`.
                 ratio=ratio,
                 repeat=repeat,
                 copies=copies,
@@ -51,7 +59,7 @@ def held_out_runs(
         else:
             name = f"{rows.data.name}-ratio{ratio:g}-model{index}"
             spec = replace(spec, subset=Subset(ratio=ratio, index=index))
-        runs.append(plan_run(data, study, name, spec))
+        runs.append(plan_run(catalogue, study, name, spec))
     return runs
 
 
@@ -62,6 +70,7 @@ def find_copies(catalogue: Catalogue, name: str, **arguments: Any) -> Step:
     """
     greys = [each for each in needs(arguments.get("greys")) if isinstance(each, Step)]
     module = "own.difficulty.copies" if greys else "features.copies"
+    # A new version of the code that makes the thumbnails must make the search anew too.
     uses = [stage for step in greys for stage in step.stages]
     return catalogue.plan.step(module, "data/copies", name, uses, **arguments)
 
@@ -82,7 +91,8 @@ def support(
 ) -> Step:
     """Plan the step that finds how strongly the other examples support each label of `data`.
 
-    With `apart`, the data also has held-out rows, which must not affect a training row's support.
+    `targets` replaces the labels, and `greys` is for `find_copies`. With `apart`, the data also has
+    held-out rows, which must not affect a training row's support.
     """
     copies = grouping(catalogue, name, greys=greys, **arguments)
     arguments |= {"targets": targets, "copies": copies}

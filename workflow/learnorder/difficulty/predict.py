@@ -1,5 +1,8 @@
 """Gather a predictor's evidence, and store its prediction.
 
+A predictor is a plug-in, `predict(evidence)`, that gives each example a score; high is easy. The
+planning has made only the files that it asks for, and `Files` reads those into an `Evidence`.
+
 A file's array "targets" holds whatever a network can train on: labels in `Files.targets`, but
 C-scores in `Files.truth` and `SourceFiles.scores`.
 """
@@ -28,7 +31,7 @@ class TrainedFile(Strict):
     def scores(self) -> np.ndarray:
         held_out.check_finished(self.run, "cscore")
         outputs = files.load_all(self.run, f"final/{self.test}/")
-        # A binned loss stores `expected` instead of `score`.
+        # A loss that classifies scores into bins stores `expected` instead of `score`.
         return outputs["score"] if "score" in outputs else outputs["expected"]
 
 
@@ -102,7 +105,8 @@ def main(
 ) -> None:
     """Store the scores that the predictor `kind` gives to the data set in `task`.
 
-    The predictor gets `k` and `measure` only if it has parameters of those names.
+    `k` is a number of neighbours, and `measure` names one of a `Recorder`'s scores. The predictor
+    gets them only if it has parameters of those names.
     """
     started = time.monotonic()
     evidence = task.gather(source.gather() if source else None)

@@ -1,5 +1,8 @@
 """The support for each label, where a user's images come with a `val` or `test` split.
 
+In `label_support`, images *vote* on each other's classes, by their features and labels. Here we
+choose who votes on whom.
+
 Training images are judged among themselves, so no held-out label shapes their scores. Held-out
 images are judged by the images of all splits, unless a split disagrees with train about a class.
 That split's wrong labels would then support each other, so only the training images vote.
@@ -43,10 +46,11 @@ def split_support(
     may_vote = is_train | (train_groups[labels] < 2)
     found = label_support(features, labels, device, groups, neighbours, may_vote)
     best_by_train = best_classes(labels, found)
-    if not disagreements(labels, splits, best_by_train):
+    if not disagreements(labels, splits, best_by_train):  # Then judge again, with all voting.
         found = label_support(features, labels, device, groups, neighbours)
 
     pooled = found["support"].copy()
+    # Replace the training rows' results by those that they get without any held-out row.
     train = np.flatnonzero(is_train)
     for key, values in among(train, features, labels, device, groups).items():
         found[key][train] = values

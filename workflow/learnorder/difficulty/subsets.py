@@ -1,4 +1,10 @@
-"""Random subsets that between them hold out every image. Copies and groups stay together."""
+"""Random subsets that between them hold out every image. Copies and groups stay together.
+
+C-scores are estimated by models that each train on the share `ratio` of the rows. A *round* is as
+many models as it takes to leave out every row: five for a ratio of 0.8. The groups are shuffled,
+and each model leaves out the next *window* of them. `repeat` numbers the round, and each round has
+its own shuffle.
+"""
 
 import math
 from pathlib import Path
@@ -20,8 +26,8 @@ def models_per_round(ratio: float) -> int:
 def main(data: Path, ratio: float, repeat: int, output: Path, copies: Path | None = None) -> None:
     """Store the training and the held-out rows of each model in one round."""
     groups = groups_of(data, copies)
-    distinct = int(groups.max()) + 1
-    if distinct < 3:
+    distinct = int(groups.max()) + 1  # The groups are numbered from 0, without gaps.
+    if distinct < 3:  # `held_out_mask` keeps two for training, and one must be left out.
         raise UserError(
             f"Copies and groups join the images into {distinct} sets, and the trainings need 3. "
             "Use effort=quick, give finer groups, or set group_near_copies=false."

@@ -1,5 +1,11 @@
 """How strongly the other images support each label, by their features alone.
 
+This is the score of `difficulty` at effort `quick`, and the source of its suggested labels.
+
+Rows with equal features count as one *image*. An image *votes* by being a labelled example for the
+two classifiers of `Voters`, which judge each image without its own group. The support is the lead
+of the label's probability over the best other class's, rescaled so that 0.5 is a tie.
+
 The images vote twice, the second time without the labels that the first vote doubted.
 """
 
@@ -24,9 +30,12 @@ NEAREST = 5  # So many neighbours are stored, for the review page.
 
 
 class Claims(NamedTuple):
-    """A claim is a distinct image with a label. Rows that repeat both make one claim."""
+    """A claim is a distinct image with a label. Rows that repeat both make one claim.
 
-    images: np.ndarray
+    So three equal files labelled cat, cat and dog are one image, with two claims.
+    """
+
+    images: np.ndarray  # Each claim's image.
     classes: np.ndarray  # Each claim's class, renumbered by first appearance.
     label_of_class: np.ndarray
     claim_of_row: np.ndarray
@@ -37,6 +46,7 @@ def _claims(image_of_row: np.ndarray, labels: np.ndarray) -> Claims:
     pairs, claim_of_row = np.unique(rows, axis=0, return_inverse=True)
     images, claimed = pairs.T
     label_of_class = np.array(list(dict.fromkeys(claimed)))
+    # Look up each claimed label's position in `label_of_class`, by way of its sorted order.
     places = np.searchsorted(np.sort(label_of_class), claimed)
     return Claims(images, label_of_class.argsort()[places], label_of_class, claim_of_row)
 
@@ -86,11 +96,16 @@ def label_support(
     """Each row's `support`, its best other class (`rival`), `suggested` class and `nearest` rows.
 
     No result depends on the order of the rows, or on how the classes are numbered.
-    `groups` has a number for each row. `neighbours` saves the search: see `features.copies`.
-    With the mask `may_vote`, the other rows are judged but have no vote.
+    `suggested` is the rival where the label is doubted, and otherwise -1.
+
+    Args:
+        groups: A number for each row. Rows with the same number do not judge each other.
+        neighbours: Saves the search. It has a row for each image, numbered as `distinct` does.
+        may_vote: A mask of rows. The others are judged, but have no vote.
     """
-    firsts, image_of_row = distinct(features)
+    firsts, image_of_row = distinct(features)  # `firsts` has each image's first row.
     vectors = features[firsts].astype(np.float32, copy=False)
+    # Pairs of images that share a group. An image with rows in two groups merges them.
     ties = [] if groups is None else [image_of_row[links(groups)]]
     group_of_image = join(len(firsts), *ties)
     if neighbours is None:
@@ -147,6 +162,7 @@ def among(
     neighbours = search.search(vectors[firsts], search.NEIGHBOURS, device)[0]
     found = label_support(vectors, labels[rows], device, groups[rows], neighbours)
 
+    # Give `nearest` as many columns as it has for all rows, so that the two can be merged.
     all_firsts, _ = distinct(features)
     lacking = min(len(all_firsts) - 1, NEAREST) - found["nearest"].shape[1]
     found["nearest"] = np.pad(found["nearest"], [(0, 0), (0, lacking)], constant_values=-1)

@@ -1,6 +1,8 @@
 """Two classifiers that judge an image without seeing it, or the rest of its group.
 
-They are its nearest neighbours, and a linear discriminant.
+They are its nearest neighbours, and a linear discriminant. `support.label_support` uses their
+blended probabilities to find wrong labels. A *voter* is an image whose label the classifiers use.
+`factor` is the inverse temperature that turns the discriminant's distances into probabilities.
 """
 
 import numpy as np
@@ -26,7 +28,13 @@ def _members(groups: np.ndarray) -> list[np.ndarray]:
 
 
 class Voters:
-    """Blends the two classifiers' votes. `labels` has -1 for an image that does not vote."""
+    """Blends the two classifiers' votes. Each array has a row for each image.
+
+    Args:
+        neighbours: The nearest images in other groups, nearest first. -1 pads a short row.
+        groups: The number of the image's group.
+        labels: Its class, or -1 if it does not vote.
+    """
 
     def __init__(
         self,
@@ -51,8 +59,9 @@ class Voters:
         present, places = np.unique(self.groups[rows], return_inverse=True)
         for group, here in zip(present, _members(places), strict=True):
             members = self.members[group]
-            if len(members) > 1:
+            if len(members) > 1:  # Otherwise the group is the row itself, which is already out.
                 distances[here] = self.discriminant.distances_without(rows[here], members)
+                # The group's voters in each class. The shift by 1 drops those with the label -1.
                 inside = np.bincount(self.labels[members] + 1, minlength=self.classes + 1)[1:]
                 others[here] = self.discriminant.sizes - inside
         return distances, others
@@ -60,10 +69,11 @@ class Voters:
     def calibrate(self, labels: np.ndarray) -> float:
         """Return the inverse temperature at which the discriminant best predicts `labels`."""
         rows = stream(0, STREAM).permutation(np.flatnonzero(labels >= 0))
-        rows = rows[: min(CALIBRATION_ROWS, 2**24 // self.classes)]
+        rows = rows[: min(CALIBRATION_ROWS, 2**24 // self.classes)]  # It bounds rows x classes.
         if not len(rows):
             return 1.0
         distances, _ = self._without_own_group(rows)
+        # The distance is infinite if the row's class has no voter outside its group.
         usable = np.isfinite(distances[np.arange(len(rows)), labels[rows]])
         if not usable.any():
             return 1.0
@@ -73,13 +83,18 @@ class Voters:
 
         def log_loss(log_factor: float) -> float:
             chances = softmax(-np.exp(log_factor) / unit * distances, axis=1)
+            # The small constant bounds the loss of a wrong label.
             return -np.log(chances[np.arange(len(truth)), truth] + 0.01 / self.classes).mean()
 
         best = minimize_scalar(log_loss, bounds=(0, 7), method="bounded")
         return np.exp(best.x) / unit
 
     def _votes(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Each class's share of the votes that a class of its size could have had."""
+        """Each class's share of the votes that a class of its size could have had.
+
+        `others` is (rows, classes), and counts the voters outside the row's group. A class with
+        three can at best have the three nearest neighbours, and gets 1 if it does.
+        """
         labels = np.where(self.neighbours[rows] < 0, -1, self.labels[self.neighbours[rows]])
         weights = 1 / (HALF_WEIGHT_RANK + np.arange(labels.shape[1]))
         votes = np.zeros((len(rows), self.classes + 1))  # The last column takes the label -1.
@@ -93,7 +108,8 @@ class Voters:
         fits = softmax(-factor * distances.clip(max=1e30), axis=1) * np.isfinite(distances)
         votes = self._votes(rows, others)
         votes /= votes.sum(1, keepdims=True).clip(1e-12)
-        votes = np.where(self.neighbours[rows, :1] < 0, fits, votes)  # No neighbour may vote.
+        # If all of a row's neighbours were in its own group, the discriminant decides alone.
+        votes = np.where(self.neighbours[rows, :1] < 0, fits, votes)
         return DISCRIMINANT_SHARE * fits + (1 - DISCRIMINANT_SHARE) * votes
 
     def leads(

@@ -1,11 +1,16 @@
-"""The mean rank under other predictors. Nothing is fitted."""
+"""The mean rank under other predictors. Nothing is fitted.
+
+`evidence.parts` is (examples, predictors), for the predictors that the setting `of` lists. In every
+column a high value is easy, so the ranks can be averaged as they are. All values are finite, since
+`difficulty.predict` stores no other scores.
+"""
 
 import numpy as np
 
 from learnorder.difficulty.evidence import Evidence
 
 USES = {"parts"}
-NEEDS_LABELS = False
+NEEDS_LABELS = False  # It reads none itself, though its parts may.
 
 
 def ranks(values: np.ndarray) -> np.ndarray:

@@ -11,6 +11,6 @@ NEEDS_LABELS = False
 def predict(evidence: Evidence, k: int) -> np.ndarray:
     vectors = evidence.features - evidence.features.mean(0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
-    nearest = evidence.neighbours[:, :k]
+    nearest = evidence.neighbours[:, :k]  # (examples, k): their positions, nearest first.
     cosines = [np.einsum("ij,ij->i", vectors, vectors[column]) for column in nearest.T]
     return np.mean(cosines, axis=0)

@@ -14,6 +14,7 @@ def predict(evidence: Evidence) -> np.ndarray:
     features /= np.linalg.norm(features, axis=1, keepdims=True) + 1e-12
     classes, labels = np.unique(evidence.labels, return_inverse=True)
     model = Discriminant(features, labels, len(classes), SHRINKAGE)
+    # (examples, classes): squared Mahalanobis distances, with no example left out of the fit.
     distances = model.fitted_distances(features @ model.whiten)
     # Log-likelihoods, under the covariance that the shrunk scatter stands for.
     fits = distances * -len(labels) / (1 - SHRINKAGE) / 2

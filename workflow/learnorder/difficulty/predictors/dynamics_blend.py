@@ -1,4 +1,9 @@
-"""What `difficulty` gives at effort `standard`: one short training, and the labels' support."""
+"""What `difficulty` gives at effort `standard`: one short training, and the labels' support.
+
+An image's *confidence* is the mean probability that the network gave its label during training. Its
+support comes from the other images' features, and is below 0.5 if another class fits better.
+`ranks` run from -0.5 to 0.5, so adding 0.5 gives the share of the images that lie lower.
+"""
 
 import numpy as np
 

@@ -8,4 +8,5 @@ USES = {"margins"}
 
 
 def predict(evidence: Evidence) -> np.ndarray:
+    # The margins are (models, examples), with NaN where the model trained on the example.
     return np.nanmean(evidence.margins, axis=0)

@@ -1,4 +1,7 @@
-"""Ridge regression from frozen features to the score. It never sees a label."""
+"""Ridge regression from frozen features to the score. It never sees a label.
+
+It is fitted on the source task: a data set in which the true C-scores of `source.rows` are known.
+"""
 
 import numpy as np
 

@@ -1,4 +1,8 @@
-"""A sum of other predictors' ranks, with non-negative weights fitted on the source task."""
+"""A sum of other predictors' ranks, with non-negative weights fitted on the source task.
+
+`evidence.parts` is (examples, predictors), and high is easy in every column. The source task is a
+data set with the same evidence, in which the true C-scores of `source.rows` are known.
+"""
 
 import numpy as np
 
@@ -6,7 +10,7 @@ from learnorder.difficulty.evidence import Evidence
 from learnorder.difficulty.predictors.average import ranks
 
 USES = {"parts", "source"}
-NEEDS_LABELS = False
+NEEDS_LABELS = False  # It reads none itself, though its parts may.
 
 
 def predict(evidence: Evidence) -> np.ndarray:
