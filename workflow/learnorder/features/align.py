@@ -1,4 +1,9 @@
-"""Align two images pixel by pixel, at the resolution of the smaller."""
+"""Align two images pixel by pixel, at the resolution of the smaller.
+
+The search for copies first matches two small grey versions of them, the *grey pictures*. That gives
+a rough *warp*: an affine 3×3 matrix from pixel coordinates in one image to those in the other. Its
+determinant is the ratio of areas, so it is above 1 if the other has the higher resolution.
+"""
 
 from typing import NamedTuple, Self
 
@@ -34,7 +39,7 @@ class ImagePair(NamedTuple):
 
 
 class Aligned(NamedTuple):
-    """Two RGB images of one shape. `shared` is the mask of the pixels where they overlap."""
+    """Two RGB images of one shape, the coarser first. `shared` marks their overlap with 1."""
 
     first: np.ndarray
     second: np.ndarray
@@ -45,6 +50,7 @@ def align(images: ImagePair) -> Aligned:
     """Return both images cut to their overlap, with the finer shrunk and warped to match."""
     first = _shrunk_to_partner(images.coarser, np.linalg.inv(images.warp))
     second = _shrunk_to_partner(images.finer, images.warp)
+    # Read from the right: from `first` to the coarser, on to the finer, and then to `second`.
     warp = rescaling(images.finer, second) @ images.warp @ rescaling(first, images.coarser)
     if max(first.shape) > PRECISE_UP_TO or _is_cropped(first, second):
         warp = refined_on_edges(to_grey(first), to_grey(second), warp, FITTED_AT, steps=6)
@@ -57,6 +63,7 @@ def align(images: ImagePair) -> Aligned:
 
 def _is_cropped(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether two images of one scale differ in extent. Their grey pictures then fit less well."""
+    # The sides are sorted, since one image may be turned. Two pixels allow for rounding.
     return bool(abs(np.sort(first.shape[:2]) - np.sort(second.shape[:2])).max() > 2)
 
 

@@ -1,5 +1,8 @@
 """Confirm a copy on the two full-size files, at the resolution of the smaller.
 
+This is the last test in the search for copies: `compare` calls it for pairs that match when small.
+*Grain* is the faint texture between edges, and a *thumbnail* has no side above `THUMBNAIL` pixels.
+
 The images must differ in no region (`regions`), not even in one stroke of printed text
 (`small_print`). They must also share their grain and noise, which shows that they come from one
 exposure (`grain` and `noise`). If they have too little grain to compare, they must instead have
@@ -42,7 +45,7 @@ class Finding(Enum):
     """What the comparison of two aligned images shows."""
 
     COPY = auto()
-    TWO_EXPOSURES = auto()
+    TWO_EXPOSURES = auto()  # Each has its own grain, so they are no copies.
     UNPROVEN = auto()  # Shrinking the larger by another filter might still show a copy.
 
 
@@ -58,7 +61,7 @@ def is_copy(images: ImagePair) -> bool:
         if finding is not Finding.UNPROVEN:
             return finding is Finding.COPY
     pair = shrunk_alike(images)
-    if pair is None:
+    if pair is None:  # No filter could have made the one from the other.
         return False
     detail_in = larger if max(smaller.shape) <= LITTLE else None
     return _compare(images, pair, detail_in) is Finding.COPY
@@ -78,7 +81,7 @@ def _compare(images: ImagePair, pair: Aligned, detail_in: np.ndarray | None = No
     shares_grain = same_grain(_middle(pair, GRAIN_SIDE))
     if shares_grain is False:
         return Finding.TWO_EXPOSURES
-    if shares_grain is None:
+    if shares_grain is None:  # There is too little grain to tell.
         if detail_in is None:
             has_detail = _has_detail(halved.first, halved.shared > 0)
         else:

@@ -2,6 +2,13 @@
 
 Their small grey pictures are aligned and compared first. That settles a pair of thumbnails, whose
 grey pictures have the full resolution. Other pairs that match are then compared in `closeup`.
+
+A `Picture` holds an image's *grey picture*, a small grey square, as `pixels`. Its `size` is that of
+the file, and its `side` is the resolution at which the grey picture has real detail. A *thumbnail*
+is a file with no side above `THUMBNAIL` pixels, and any other is *large*.
+
+To align two pictures is to find a *warp*: an affine 3×3 matrix from the pixels of one to those of
+the other. We first try very coarse *views* of crops, turned every way, and then SIFT key points.
 """
 
 import math
@@ -79,6 +86,7 @@ def judge(one: Picture, other: Picture) -> Verdict:
     one, other = sorted((one, other), key=Picture.sort_key)
     fit, warp = by_views(one, other)
     verdict = _judge_at(one, other, warp) if fit >= FIT else UNRELATED
+    # The views match closely but the edges do not, which aliasing could explain.
     if fit >= CLOSE_FIT and verdict.similarity < 1 - WORTH_READING:
         verdict = min(verdict, _judge_as_shrunk(one, other, warp), key=rank)
     if verdict.kind == "copy" or max(one.side, other.side) <= THUMBNAIL:
@@ -107,15 +115,16 @@ def _judge_at(one: Picture, other: Picture, warp: np.ndarray) -> Verdict:
     agreement = edges.agreement()
     mismatch = 1 - agreement
     detail = min(edges.corners() / CORNERS, 1)  # From 0 for a plain picture to 1.
-    allowed = COPY * detail**1.5
+    allowed = COPY * detail**1.5  # Plain pictures can match by chance, so each limit is tighter.
 
     is_copy = False
-    if not _are_large(one, other):
+    if not _are_large(one, other):  # With a thumbnail, the grey pictures can prove a copy.
         is_copy = (
             mismatch <= allowed
             and edges.worst_patch() <= PATCH * detail**2
             and agree_between_edges(overlay.first, overlay.second, overlay.shared)
         )
+    # A large file has more to show than its grey picture.
     if not is_copy and not (one.is_thumbnail and other.is_thumbnail):
         is_copy = mismatch <= WORTH_READING and _files_agree(one, other, overlay)
     if is_copy:
@@ -175,7 +184,7 @@ def _overlaid(one: Picture, other: Picture, warp: np.ndarray) -> Overlay | None:
     zoom = abs(np.linalg.det(warp)) ** 0.5
     if not 1 / MAX_ZOOM < zoom < MAX_ZOOM:
         return None
-    is_swapped = zoom > 1
+    is_swapped = zoom > 1  # Then `other` shows the scene larger, and so is the tighter crop.
     if is_swapped:
         one, other = other, one
         warp = np.linalg.inv(warp)
@@ -193,7 +202,7 @@ def _overlaid(one: Picture, other: Picture, warp: np.ndarray) -> Overlay | None:
     if overlap.mean() < COVERED:
         return None
     rim = RIM if _are_large(one, other) else 1
-    shared = local_mean(overlap, 2 * rim + 1, cv2.BORDER_CONSTANT) > 0.99
+    shared = local_mean(overlap, 2 * rim + 1, cv2.BORDER_CONSTANT) > 0.99  # Without its rim.
     warp = rescaling(second, other.pixels) @ fitted @ rescaling(one.pixels, first)
     if is_swapped:
         warp = np.linalg.pinv(warp)

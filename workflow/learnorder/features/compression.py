@@ -1,6 +1,10 @@
 """Work out from its pixels how an image was compressed, and compress another in the same way.
 
-That shows how large an error compression alone explains. All images here are 8-bit greyscale.
+That shows how large an error compression alone explains, which `noise` needs to tell a copy from a
+second shot. All images here are 8-bit greyscale.
+
+JPEG rounds each DCT coefficient of each 8×8 block to a multiple of a *quantisation step*, which
+grows as the quality falls. So the decoded image's coefficients still lie near those multiples.
 """
 
 import io
@@ -59,7 +63,7 @@ def as_jpeg(grey: np.ndarray) -> Compression | None:
         step = _quantisation_step(spectra[:, row, column])
         if step is not None:
             percentages.append(100 * step / standard)
-    if len(percentages) < 2:
+    if len(percentages) < 2:  # One frequency alone may fit by chance.
         return None
     # libjpeg scales the standard steps by a percentage, which follows from the quality.
     percentage = float(np.mean(percentages))
@@ -69,7 +73,7 @@ def as_jpeg(grey: np.ndarray) -> Compression | None:
 
 def _quantisation_step(coefficients: np.ndarray) -> int | None:
     """Return the quantisation step that these DCT coefficients were rounded to, if any."""
-    turns = coefficients[:, None] / STEPS.astype(np.float32)
+    turns = coefficients[:, None] / STEPS.astype(np.float32)  # Near whole numbers if a step fits.
     is_telling = abs(turns) > 0.5  # Zero is a multiple of every step.
     counts = is_telling.sum(axis=0)
     cosines = is_telling * np.cos(2 * np.pi * turns)

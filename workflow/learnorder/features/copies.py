@@ -2,10 +2,15 @@
 
 It writes a file with these arrays:
 
-- `pairs` of rows, the most certain first, and the `kinds` and `similarity` of each.
-- `flaws` and `groups`: each row's flaw (see `flaws.py`), and the number of its group.
+- `pairs` of rows, the most certain first, and the `kinds` and `similarity` of each. A kind is
+  `exact` (the same pixels), `copy` or `similar`.
+- `flaws` and `groups`: each row's flaw, such as `blurred` or "", and the number of its group.
 - `neighbours`: the nearest neighbours of each distinct feature vector, which the scores use.
 - `past`: the closest pairs that were not listed, which the review page shows past its cut-off.
+
+Three things are numbered here: the data's *rows*, its distinct feature *vectors*, and its distinct
+*images* by their pixels. `x_of_y` has an x for each y, and `x_of` has one for each row. A *share*
+is the distance to a neighbour, divided by the usual distance between neighbours there.
 """
 
 import time
@@ -44,7 +49,7 @@ def find(
 
     A pair whose verdict is `known` is not looked at again, and new verdicts are added there.
     """
-    firsts, vector_of = groups.distinct(features)
+    firsts, vector_of = groups.distinct(features)  # `firsts` has each vector's first row.
     neighbours, distances = search(features[firsts], NEIGHBOURS, device)
     class_sizes = np.full(len(firsts), len(firsts))  # As if all were of one class.
     shares = Surroundings(neighbours, class_sizes).shares(distances)
@@ -93,7 +98,11 @@ def _listed(contents: np.ndarray, pairs: Pairs) -> files.Arrays:
 def _closest_unlisted(
     nearest: np.ndarray, shares: np.ndarray, rows: np.ndarray, listed: Pairs
 ) -> np.ndarray:
-    """Return the closest pairs by features that are not `listed`, for the user to review."""
+    """Return the closest pairs by features that are not `listed`, for the user to review.
+
+    For each image, `nearest` has its neighbours, `shares` the first few's shares, and `rows` its
+    first row. The result, like `listed`, has pairs of rows.
+    """
     enough = 2 * (len(listed) + PAST)  # Each pair may come once from either side.
     closest = np.argsort(shares, axis=None, kind="stable")[:enough]
     images, ranks = np.unravel_index(closest, shares.shape)
@@ -123,7 +132,8 @@ def main(
     started = time.monotonic()
     rows = files.load(split, "train") if split else groups.ALL_ROWS
     vectors = files.load(features, "features")[rows]
-    images = files.load_all(data, "images").get("")  # None if the data is features alone.
+    # `load_all` strips the prefix from the key. There are no images if the data is features alone.
+    images = files.load_all(data, "images").get("")
     with hardware.claimed(machine) as device:
         hardware.keep_freed_memory()
         if images is None:

@@ -1,4 +1,9 @@
-"""Measure how well two aligned grey pictures agree."""
+"""Measure how well two aligned grey pictures agree.
+
+`compare` decides from these measures whether two images are copies. The pictures are small grey
+versions of them, of one shape, and `shared` is the mask of the pixels that both show. *Grain* is
+the faint texture and noise between the edges.
+"""
 
 from typing import NamedTuple
 

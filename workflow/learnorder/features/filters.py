@@ -1,7 +1,11 @@
 """Shrink the larger of two images in the way in which the smaller may have been made from it.
 
 Libraries shrink differently. Some average all pixels, some sharpen too, and some skip most pixels,
-which leaves jagged edges and false patterns. Those would pass for real differences.
+which leaves jagged edges and false patterns. Those would pass for real differences when the search
+for copies compares the two.
+
+`warp` is an affine 3×3 matrix from the pixels of the smaller image (`coarser`) to those of the
+larger (`finer`). `onto(Box.around(image))` maps the square of side 1 about the origin to an image.
 """
 
 from collections.abc import Iterator
@@ -42,12 +46,13 @@ def shrunk_alike(images: ImagePair) -> Aligned | None:
     grey = to_grey(small)
     large_grey = to_grey(large)
     versions: list[np.ndarray] = []
-    if abs(corners - whole).max() <= slack:
+    if abs(corners - whole).max() <= slack:  # The smaller shows the whole, and no crop.
         versions += _resized(large, small)
     warp = refined(grey, large_grey, warp, steps=6)
     versions += _sampled(large, small, warp)
     rows, columns = _kept_lines(grey, large_grey, warp)
     versions.append(large[rows][:, columns])
+    # ECC is OpenCV's correlation coefficient.
     closest = max(versions, key=lambda version: cv2.computeECC(grey, to_grey(version)))
     return Aligned(small, np.ascontiguousarray(closest), np.ones(grey.shape, np.uint8))
 
@@ -55,7 +60,7 @@ def shrunk_alike(images: ImagePair) -> Aligned | None:
 def _upright(small: np.ndarray, warp: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rotate and mirror an image to match its partner. Return it, and its new warp."""
     from_square = warp @ onto(Box.around(small))
-    if abs(warp[0, 1]) > abs(warp[0, 0]):
+    if abs(warp[0, 1]) > abs(warp[0, 0]):  # Down in the one is across in the other.
         small = small.swapaxes(0, 1)
         from_square = from_square[:, [1, 0, 2]]
     across = 1 if from_square[0, 0] > 0 else -1
@@ -107,7 +112,7 @@ def _kept_lines(
     rows = warp[1, 1] * np.arange(height) + warp[1, 0] * width / 2 + warp[1, 2]
     columns = warp[0, 0] * np.arange(width) + warp[0, 1] * height / 2 + warp[0, 2]
     kept_columns = _inside(columns.round(), large.shape[1])
-    for _ in range(2):
+    for _ in range(2):  # The best rows depend on the columns, and the other way round.
         kept_rows = _closest_rows(small, large[:, kept_columns], rows)
         kept_columns = _closest_rows(small.T, large[kept_rows].T, columns)
     return kept_rows, kept_columns

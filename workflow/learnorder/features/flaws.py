@@ -13,7 +13,7 @@ BLURRED = 0.6
 
 
 def flaw(image: np.ndarray, small: np.ndarray) -> str:
-    """Return one of `FLAWS`, or "" for none, given an RGB image and its `small` grey picture."""
+    """Return one of `FLAWS`, or "" for none, given an RGB image and a `small` grey version."""
     pixels = small.astype(np.float32)
     calm = cv2.blur(pixels, (3, 3))
     looks_empty = np.ptp(calm) < FAINT

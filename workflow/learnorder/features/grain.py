@@ -2,6 +2,9 @@
 
 A copy has the grain of its original. Two photographs by a fixed camera, such as of two parts on a
 production line, each have their own.
+
+There are two tests. The pair fails if each image has fine noise that the other lacks. Otherwise it
+passes if the coarser grain correlates, in the blocks that have no edge.
 """
 
 from typing import NamedTuple
@@ -33,6 +36,7 @@ class Moments(NamedTuple):
 
 def same_grain(pair: Aligned) -> bool | None:
     """Whether the grain of two RGB images agrees. None if there is too little to compare."""
+    # `pair.shared` marks the pixels that both images show. The masks here have an entry per block.
     is_shared = _block_means(pair.shared.astype(np.float32), BLOCK) > 0.99
     is_shared = cv2.erode(is_shared.astype(np.uint8), square(3)) > 0
     if not is_shared.any():
@@ -64,7 +68,7 @@ def same_grain(pair: Aligned) -> bool | None:
 
 def _have_independent_noise(fine: Moments, where: np.ndarray) -> bool:
     """Whether each image has fine noise that the other lacks. A copy only loses noise."""
-    own = np.minimum(fine.first, fine.second) - fine.both
+    own = np.minimum(fine.first, fine.second) - fine.both  # The variance that is not shared.
     texture = max(np.median(fine.both[where]), 0)
     return bool(np.median(own[where]) > OWN_NOISE + LOST_TEXTURE * texture)
 

@@ -39,6 +39,7 @@ def shrink(image: Image.Image, side: int) -> Grey:
     """Make the grey picture of an RGB image."""
     pixels = np.asarray(image.convert("L").resize((side, side), Image.Resampling.LANCZOS))
     picture = Picture(pixels, image.size, partial(np.asarray, image))
+    # An image below `side` was enlarged, and would look blurred. `picture.side` undoes that.
     return Grey(pixels, image.size, flaw(picture.read(), picture.shrunk(picture.side)))
 
 

@@ -1,4 +1,13 @@
-"""Which rows belong together: copies of one image, and the members of a user's group."""
+"""Which rows belong together: copies of one image, and the members of a user's group.
+
+Each reason to stay together becomes an array of pairs of rows, of shape (pairs, 2), and `join`
+merges them. Three stored arrays have a number for each row:
+
+- `groups` in a user's prepared data: rows with equal pixels share one. In a part that was cut from
+  such data, it holds the merged groups. The shipped data sets have none.
+- `user_groups` there: the user's own groups, such as patients, with -1 for none. It may be missing.
+- `groups` in a file of copies: the merged groups, with the pairs that the search found.
+"""
 
 from itertools import pairwise
 from pathlib import Path
@@ -34,7 +43,10 @@ def distinct(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def links(numbers: np.ndarray) -> np.ndarray:
-    """Pair each row with the first row that has the same number. Rows with -1 get no pair."""
+    """Pair each row with the first row that has the same number. Rows with -1 get no pair.
+
+    So [7, 3, 7, -1, 7] gives the pairs (0, 2) and (0, 4).
+    """
     _, firsts, places = np.unique(numbers, return_index=True, return_inverse=True)
     pairs = np.column_stack([firsts[places], np.arange(len(numbers))])
     is_later = pairs[:, 0] != pairs[:, 1]
@@ -54,7 +66,7 @@ def together(copies: files.Arrays, *given: np.ndarray) -> np.ndarray:
 
     Similar pairs count too, unless they would make a group of more than `LARGEST` rows.
     """
-    count = len(copies["flaws"])
+    count = len(copies["flaws"])  # It has an entry for each row.
     pairs = copies["pairs"]
     with_all_similar = join(count, pairs, *given)
     sizes = np.bincount(with_all_similar)
@@ -69,7 +81,7 @@ def stated(data: Path, rows: np.ndarray | slice = ALL_ROWS) -> list[np.ndarray]:
     Only the pairs among `rows` count, and they are given as positions in `rows`.
     """
     pairs = []
-    for key in ("groups", "user_groups"):
+    for key in ("groups", "user_groups"):  # `load_all` gives one array for each, or none.
         pairs += [links(numbers[rows]) for numbers in files.load_all(data, key).values()]
     return pairs
 

@@ -1,4 +1,7 @@
-"""Store each image's exact nearest neighbours, by the cosine similarity of centred features."""
+"""Store each image's exact nearest neighbours, by the cosine similarity of centred features.
+
+The predictors of C-scores read them. A user's images get theirs from the search for copies.
+"""
 
 import time
 from pathlib import Path
@@ -29,6 +32,7 @@ def main(
         vectors = vectors[files.load(split, "train")]
     with hardware.claimed(machine) as device:
         hardware.keep_freed_memory()
+        # For speed, a processor that has bfloat16 uses it for the matrix products.
         products: Any = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
         before = products.fp32_precision
         if precision != "float32" and hardware.has_native_bfloat16(torch.device("cpu")):

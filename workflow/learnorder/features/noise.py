@@ -3,6 +3,10 @@
 The two shots share the scene's texture, so their grain agrees in part. But each has its own noise,
 and so they differ by more than a copy would. To see by how much a copy would, the original is
 compressed as the other image was.
+
+The *coarser* and the *finer* image show the scene at the lower and at the higher resolution.
+`images.scale`, up to 1, is the factor that shrinks the finer to fit, and its noise is taken to
+shrink by as much. The finer counts as the *original* or, at one scale, the one with more detail.
 """
 
 from typing import NamedTuple
@@ -74,7 +78,7 @@ def may_be_second_shot(images: ImagePair, pair: Aligned) -> bool:
     if noise < VISIBLE or not is_shared.any():
         return False
 
-    toned = in_one_tone(pair)
+    toned = in_one_tone(pair)  # Matched in brightness, contrast and tint.
     copy = Shot(to_grey(toned.first).round().astype(np.uint8), compression.as_jpeg(coarser))
     original = Shot(to_grey(toned.second).round().astype(np.uint8), compression.as_jpeg(finer))
     if has_one_scale and fine_detail(copy.grey) > fine_detail(original.grey):
@@ -108,7 +112,7 @@ def _allowed_error(explained: float, noise_variance: float, is_jpeg: bool) -> fl
 def noise_level(grey: np.ndarray) -> float:
     """The standard deviation of an image's noise, or 0 if it is faint or may be texture."""
     spectra = compression.block_spectra(grey)
-    means = spectra[:, 0, 0] / compression.BLOCK
+    means = spectra[:, 0, 0] / compression.BLOCK  # From each block's constant DCT term.
     spectra = spectra[(means > CLIPPED) & (means < 255 - CLIPPED)]
     if len(spectra) < FEWEST_BLOCKS:
         return 0

@@ -1,6 +1,12 @@
 """Ways to align one picture with another.
 
 A *warp* is an affine 3×3 matrix that maps pixel coordinates in one picture to those in the other.
+Products of warps read from the right. `by_views` and `by_key_points` each find a rough warp, and
+`refined` and `refined_on_edges` make one precise.
+
+A `Picture` is a small grey version of an image. Its *views* are very coarse pictures, with a norm
+of 1, of many crops of it. The first two views are its *outlines*: what lies inside any frame, and
+the whole. If one picture is a crop of another, one of its outlines matches a view of the other.
 """
 
 from contextlib import suppress
@@ -89,12 +95,13 @@ def refined_on_edges(
     first = _soft_edges(reduced(one, factor, factor))
     other_factor = max(factor * zoom, 1)
     second = _soft_edges(reduced(other, other_factor, other_factor))
+    # `start` leads from `first` back to `one`, and `given` is `warp` from `first` to `second`.
     start = rescaling(first, one)
     given = rescaling(other, second) @ warp @ start
     common = Box(*cv2.boundingRect(covered(second, given, first))).without(RIM)
     if min(common.width, common.height) <= 2 * RIM:
         return warp
-    first = common.cut(first)
+    first = common.cut(first)  # Fit on the overlap alone. The warps must follow the new origin.
     shift = np.array([[1, 0, common.left], [0, 1, common.top], [0, 0, 1]])
     start = start @ shift
     given = given @ shift

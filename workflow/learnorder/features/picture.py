@@ -4,6 +4,9 @@ A *view* is a very coarse picture of the whole image or of a crop. The *outlines
 views: one of the whole image, and one of what lies inside any frame or plain margin. The
 *signature* is a short vector that turning, mirroring and framing do not change. *Key points* are
 SIFT features.
+
+Signatures propose pairs that may be copies. Views and key points then say how the two line up: if
+one image is a crop of another, one of its outlines correlates with a view of the other.
 """
 
 from collections.abc import Callable
@@ -93,6 +96,7 @@ class Picture:
     def signature(self) -> np.ndarray:
         """Return the strengths of the inside's low frequencies, unchanged by transposing it."""
         waves = abs(cv2.dct(self.shrunk(SMALL, self.inside))[:WAVES, :WAVES])
+        # Mirroring changes only the signs, which are gone. Weighing by frequency drops the mean.
         waves *= np.add.outer(range(WAVES), range(WAVES))
         symmetric = np.triu(waves + waves.T) + np.tril(abs(waves - waves.T))
         return symmetric.ravel() / (np.linalg.norm(symmetric) + 0.01)
@@ -136,7 +140,7 @@ def _even_margins(part: np.ndarray, skipped: int, seam: int) -> tuple[int, int]:
     `part` lacks `skipped` columns on each side, which are added to any margin that is found.
     """
     varied = np.ptp(part, 0) > EVEN * np.ptp(part)
-    if varied.sum() <= 2 * seam + 2:
+    if varied.sum() <= 2 * seam + 2:  # Too little would be left to skip a seam on each side.
         return 0, 0
     left = int(varied.argmax())
     right = int(varied[::-1].argmax())

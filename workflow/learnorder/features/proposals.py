@@ -1,4 +1,11 @@
-"""Choose the candidate pairs that are worth comparing, and collect the verdicts on them."""
+"""Choose the candidate pairs that are worth comparing, and collect the verdicts on them.
+
+To compare all pairs would take too long. So an image's candidates are its nearest neighbours by
+features, and by *signature*: a short vector that turning, mirroring and framing do not change.
+They are ranked by their *fit*: how well a very coarse picture of the candidate, its *outline*,
+correlates with one of any crop of the image, a *view*. Only then does the costly `judge` look at a
+pair. Its verdict's kind is `copy`, `similar`, or "" for unrelated images.
+"""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -37,7 +44,8 @@ class Proposals:
     """The search among distinct images. An image's number is its place in `rows`.
 
     `nearest` has each image's neighbours by features. `shares` has its distances to the first few
-    of them, each divided by the usual distance between neighbours.
+    of them, each divided by the usual distance between neighbours. `greys` has every row of the
+    data set, and `known` caches the verdicts.
     """
 
     def __init__(
@@ -49,7 +57,7 @@ class Proposals:
         known: Verdicts,
         device: torch.device,
     ) -> None:
-        cv2.setNumThreads(1)
+        cv2.setNumThreads(1)  # The images are already spread over threads.
         self.greys = greys
         self.rows = rows
         self.nearest = nearest

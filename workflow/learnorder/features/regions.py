@@ -1,7 +1,11 @@
 """Whether two aligned images differ in some region.
 
 Compression leaves small errors all over an image, so their size can be measured on the pair. A real
-difference stands out from them in one place.
+difference, such as a stamp or a scratch, stands out from them in one place. Such a pair is no copy.
+
+Errors are larger at edges, so each pixel's is scaled down by the contrast around it. `shared` is
+the mask of the pixels that both images show. *Tone* is brightness, contrast and tint, which a copy
+may change, and *grey pictures* are the small grey versions that are compared before the files.
 """
 
 from typing import NamedTuple

@@ -36,8 +36,9 @@ def _approximate(vectors: np.ndarray, count: int) -> Iterator[Block]:
     import faiss
 
     size, width = vectors.shape
-    lists = size * VISITED // CANDIDATES
+    lists = size * VISITED // CANDIDATES  # A list is a k-means cluster of the vectors.
     padded = width + width % 2  # Each code stands for two dimensions.
+    # Pad with zeros, sort into lists, scan four-bit codes, and rank again in float16.
     design = f"Pad{padded},IVF{lists},PQ{padded // 2}x4fsr,Refine(SQfp16)"
     index = faiss.index_factory(width, design)
     options = f"k_factor_rf={REFINED // count + 1},nprobe={VISITED}"
@@ -48,7 +49,7 @@ def _approximate(vectors: np.ndarray, count: int) -> Iterator[Block]:
         index.add(part)
     for start in range(0, size, 8 * BLOCK):
         squares, rows = index.search(vectors[start : start + 8 * BLOCK], count)
-        yield Block(rows, 1 - squares / 2)
+        yield Block(rows, 1 - squares / 2)  # The cosine, from unit vectors' squared distance.
 
 
 def _can_load_faiss() -> bool:

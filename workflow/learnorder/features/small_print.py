@@ -3,7 +3,7 @@
 Two forms can differ in part of one stroke, as a 6 does from an 8. After shrinking, that difference
 is fainter than the errors in an ordinary copy of a photograph. So text has a separate tolerance,
 which does not grow with the compression: errors that could hide such a stroke count as a
-difference.
+difference, and the pair is then not called a copy.
 """
 
 import cv2
@@ -34,7 +34,8 @@ PART_OF_A_STROKE = 0.14
 def may_differ_in_print(pair: Aligned, scale: float, has_grain: bool) -> bool:
     """Whether an error at a stroke on paper is as large as another character would make it.
 
-    `scale` is the factor by which the second image was shrunk to fit the first.
+    `scale`, up to 1, is the factor by which the second image was shrunk to fit the first.
+    `has_grain` says that the two share a faint texture, as photographs do and drawn pages do not.
     """
     is_shared = without_rim(pair.shared, STROKE) > 0
     is_on_paper = is_shared & _is_on_paper(to_grey(pair.second), has_grain)
@@ -43,7 +44,7 @@ def may_differ_in_print(pair: Aligned, scale: float, has_grain: bool) -> bool:
     toned = in_one_tone(pair)
     first = to_grey(toned.first)
     second = to_grey(toned.second)
-    ink = cv2.dilate(_stroke_contrast(second), square(STROKE))
+    ink = cv2.dilate(_stroke_contrast(second), square(STROKE))  # Of the strongest stroke nearby.
     is_print = is_on_paper & (ink > INK * scale)
     if not is_print.any():
         return False

@@ -1,4 +1,11 @@
-"""Find vectors that lie far closer to each other than to their other neighbours."""
+"""Find vectors that lie far closer to each other than to their other neighbours.
+
+The vectors are images' features, and such a pair may be copies. What counts as close differs from
+place to place, so each distance is given as a *share* of the usual distance around its two images.
+
+`neighbours` and `distances` are (vectors, ranks): each vector's nearest others, the nearest first,
+and its cosine distances to them. `class_sizes` has the size of each vector's class.
+"""
 
 import numpy as np
 
@@ -50,7 +57,7 @@ def close_pairs(
     """
     vectors, labels = labelled.T
     class_sizes = np.zeros(len(neighbours), np.int64)
-    np.maximum.at(class_sizes, vectors, np.bincount(labels)[labels])
+    np.maximum.at(class_sizes, vectors, np.bincount(labels)[labels])  # Of several, the largest.
     around = Surroundings(neighbours, class_sizes)
     shares = around.shares(distances)
     limit = COPY ** max(DIMENSIONS / around.dimensions(distances), 1)

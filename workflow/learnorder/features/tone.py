@@ -1,4 +1,8 @@
-"""Match two images in tone (brightness, contrast, saturation, tint), which a copy may change."""
+"""Match two images in tone (brightness, contrast, saturation, tint), which a copy may change.
+
+The images are aligned pixel by pixel, and `shared` marks the pixels that both show. One affine map
+of colours is fitted to the whole pair, so what still differs afterwards is not a change of tone.
+"""
 
 from typing import NamedTuple
 
@@ -63,7 +67,7 @@ def in_one_tone(pair: Aligned) -> Toned:
 def _fit(source: np.ndarray, target: np.ndarray) -> ToneMap:
     """Fit the bounded change of tone that takes the `source` colours closest to the `target`."""
     colours = np.column_stack([source, np.ones(len(source))])
-    is_clipped = ((target < 3) | (target > 252)).any(1)
+    is_clipped = ((target < 3) | (target > 252)).any(1)  # No affine map fits those pixels.
     weights = np.where(is_clipped, 0.01, 1)
     sqrt_weights = np.sqrt(weights / weights.sum())[:, None]
     inputs = sqrt_weights * (colours @ TO_YCC.T)

@@ -1,4 +1,7 @@
-"""Cache the verdicts on pairs, so that after a change only pairs with a new image are compared."""
+"""Cache the verdicts on pairs, so that after a change only pairs with a new image are compared.
+
+A verdict says whether two images are copies, similar or unrelated, and how well they agree.
+"""
 
 import hashlib
 import threading
