@@ -1,6 +1,13 @@
 """The facts about each image that the review page's script needs to draw its card.
 
-Images are numbered by their rows in the first input.
+On a card, the user keeps, relabels or drops the image. They may then score the cleaned set and
+review it again, so a page can be about fewer images than they first gave. Images are always
+numbered by their rows in that *first input*. A *place* is an index into the scored images' arrays.
+
+An `Outcome` is the first input with the decisions so far, and its `ties` are the pairs among its
+images. Splits run from train to test. If a pair *holds*, as a copy does, `curate` removes the image
+in the earlier split as a leak. The script repeats that rule while the user decides, from each
+image's `ties` and `bound`.
 """
 
 from collections import defaultdict
@@ -35,12 +42,12 @@ class Facts(TypedDict):
     score: NotRequired[float]
     support: NotRequired[float]
     label: NotRequired[int]
-    rival: NotRequired[int]
+    rival: NotRequired[int]  # The best other class.
     ties: NotRequired[list[tuple[int, str]]]  # Each held-out match's row, and the kind of pair.
     # Whether it leaks into an image that `ties` does not list, so that no decision on this page can
     # save it.
     bound: NotRequired[bool]
-    picture: NotRequired[str]
+    picture: NotRequired[str]  # A data URL.
 
 
 class Scored(NamedTuple):
@@ -91,7 +98,7 @@ class Cards:
         if row in self._place_of_row:
             place = self._place_of_row[row]
             scores = self._scored.scores
-            rivals = scores.get("rival", scores["suggested"])
+            rivals = scores.get("rival", scores["suggested"])  # Early releases stored no `rival`.
             facts["score"] = round(float(scores["score"][place]), 3)
             facts["support"] = round(float(scores["support"][place]), 3)
             facts["label"] = int(self._scored.labels[place])
@@ -128,7 +135,7 @@ class Cards:
         listed: list[tuple[int, str]] = []
         is_bound = False
         for pair, others in self._later_matches[row]:
-            for other in reversed(others):
+            for other in reversed(others):  # From the latest split, until one is not later.
                 if not self._ties.precedes(row, other):
                     break
                 if other in shown and len(listed) < MOST_TIES:
@@ -145,6 +152,8 @@ def _later_matches(outcome: Outcome) -> dict[int, list[LaterMatches]]:
     """For each row, find the pairs that join it to a later split."""
     ties = outcome.ties
     found = defaultdict(list)
+    # A side has all rows with one image's pixels. For exact copies and groups the sides are equal.
+    # The pairs past the search's cut-off are included, as the user may call them the same.
     for pair, one, other in ties.sides(range(len(outcome.entries)), more=ties.past):
         directions = [(one, other)]
         if one != other:

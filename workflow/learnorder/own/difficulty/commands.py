@@ -2,6 +2,10 @@
 
 The page prints the commands that follow a review, with the user's settings filled in. It also
 needs the keys under which a browser keeps the decisions.
+
+A *round* of review is: `difficulty` writes the page, the user saves decisions.csv from it, `curate`
+adds those to the record and writes curated.csv, and `difficulty` scores that table. All rounds
+share one results folder.
 """
 
 import json
@@ -54,17 +58,18 @@ def after_review(own: Input) -> AfterReview:
 
 
 def _command(target: str, config: list[str]) -> str:
+    # Plain `snakemake` works only in the folder that has the Snakefile.
     program = "snakemake" if Path.cwd() == bundle.root() else "learnorder"
     return shlex.join([program, target, "--config", *config])
 
 
 def _shared_settings(settings: Settings) -> list[str]:
     """Return the settings that every command must repeat, to work on the same results and pairs."""
-    shipped = bundle.shipped(bundle.root()).difficulty
+    defaults = bundle.shipped(bundle.root()).difficulty
     search = {}
     for key in SEARCH_KEYS:
         value = getattr(settings.difficulty, key)
-        if value != getattr(shipped, key):
+        if value != getattr(defaults, key):
             search[key] = value
 
     words = []
@@ -92,6 +97,7 @@ def _reading_settings(settings: Settings) -> list[str]:
 
 def _browser_store(own: Input, source: Path) -> BrowserStore:
     folder = own.results.folder
+    # The older key differed by round, so for a table such as curated.csv it covers the content.
     is_our_table = source.parent == folder.resolve()
     round_of_table = own.source.content if is_our_table else False
     return BrowserStore(

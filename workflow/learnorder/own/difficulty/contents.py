@@ -1,4 +1,17 @@
-"""The lists of images and pairs on the review page, and how much of each fits into it."""
+"""The lists of images and pairs on the review page, and how much of each fits into it.
+
+The page is one file of bounded size. An `Album` keeps that budget: `reserve` books room for some
+images' pictures, or says that it has run out. The lists are:
+
+- `flagged`: images whose label is doubted. `beyond`: the next ones, past that cut-off.
+- `leaks`, `doubts`: pairs across splits that surely, or perhaps, show the same thing.
+- `copies`: the other pairs that the search found. `past`: the closest that it did not list.
+- `flawed`: blank, faint, dark or blurred images.
+- `decided`, `judged`: the images and the pairs on which the user decided earlier.
+
+A *row* numbers an image in the first input, before any cleaning. Rankings and class summaries have
+*places* among the scored images instead, and `rows[place]` converts them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

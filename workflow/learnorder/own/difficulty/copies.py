@@ -1,4 +1,8 @@
-"""Search a user's images for copies. It writes the file that `features.copies` describes."""
+"""Search a user's images for copies. It writes the file that `features.copies` describes.
+
+Unlike that module's own job, this one can go back to the user's files, to confirm a pair at full
+size. It also caches the verdict on each pair, so a later run looks only at new pairs.
+"""
 
 import time
 from dataclasses import dataclass
@@ -21,11 +25,11 @@ KEPT_OPEN = 4  # Decoded images that stay in memory, as one image's pairs are co
 
 @dataclass
 class Pictures:
-    """The paths of the grey pictures, of the input's listing, and of the cached verdicts."""
+    """What the search needs to look at the images."""
 
-    shrunk: Path
-    listing: Path
-    verdicts: Path
+    shrunk: Path  # A small grey picture of each row, from `own.difficulty.greys`.
+    listing: Path  # The list of the user's files.
+    verdicts: Path  # The cache's folder.
 
 
 def main(data: Path, features: Path, greys: Pictures, output: Path, machine: Machine) -> None:
@@ -40,7 +44,7 @@ def main(data: Path, features: Path, greys: Pictures, output: Path, machine: Mac
 
 def _load(data: Path, pictures: Pictures) -> Greys:
     listing = read_listing(pictures.listing)
-    sources = files.load(data, "sources")
+    sources = files.load(data, "sources")  # The digest of each row's file, which finds that file.
 
     @lru_cache(KEPT_OPEN)
     def read(row: int) -> np.ndarray:

@@ -1,4 +1,9 @@
-"""The job behind `learnorder.scoring` for images. It makes the scores without Snakemake."""
+"""The job behind `learnorder.scoring` for images. It makes the scores without Snakemake.
+
+It plans the same steps as `snakemake difficulty`, and runs them itself. A *step* is a call of a
+module's `main`, which stores a file at `step.path` under results/. Steps that are already stored
+are skipped. No table or page is written, and the user's recorded decisions on pairs do not count.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,20 +31,25 @@ def main(given: dict[str, Any], class_names: dict[str, str], output: Path) -> No
     `class_names` gives the name to print for a label, where the two differ. `output` stores the
     features, and its record holds the columns of difficulty.csv and the skipped files.
     """
-    catalogue = Catalogue(bundle.shipped(bundle.root(), given))
-    steps = plan(Input(catalogue))
+    settings = bundle.shipped(bundle.root(), given)  # The defaults, with the user's on top.
+    catalogue = Catalogue(settings)  # It collects the planned steps.
+    listed_images = Input(catalogue)
+    steps = plan(listed_images)
     _make(catalogue, [steps["features"], steps["copies"], steps["scores"]])
 
     data = steps["data"].path
     copies = steps["copies"].path
     scores = steps["scores"].path
-    joined = Joined(steps["listing"], data)
-    warn_of_leaks(Ties(data, copies), range(len(joined.images)))
+    joined = Joined(steps["listing"], data)  # It matches the user's files to the rows of `data`.
+    ties = Ties(data, copies)  # Which rows are copies of each other, or share a group.
+    all_rows = range(len(joined.images))
+    warn_of_leaks(ties, present=all_rows)
     warnings.log_all(warnings.of_copies(joined, files.load_all(copies)))
     names = [class_names.get(label, label) for label in joined.names]
     splits = files.load(data, "splits")
     warnings.log_all(warnings.of_classes(joined.labels, splits, files.load_all(scores), names))
 
+    # `joined.rows` puts the stored rows in the order of their paths, which the columns have too.
     features = files.load(steps["features"].path, "features")[joined.rows]
     skipped = {entry.path: entry.fault for entry in joined.skipped}
     files.save(output, {"features": features}, {**columns(joined, scores), "skipped": skipped})
@@ -66,6 +76,7 @@ def _threads_of(module: str, settings: Settings) -> int:
 
 
 def _jobs_at_once(settings: Settings) -> int:
+    """Return how many trainings may run side by side. Any other job runs alone."""
     gpus = 0 if settings.device == "cpu" else visible_gpus()
     if gpus:
         return gpus * settings.jobs_per_gpu

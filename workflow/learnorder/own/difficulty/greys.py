@@ -14,9 +14,14 @@ from learnorder.own.ingest.listing import read_listing
 def main(
     listing: Path, data: Path, side: int, cache: Path, output: Path, shard: Shard = None
 ) -> None:
+    """Store them for every row of `data`. Only images that the `cache` lacks are read.
+
+    A large input is first divided among several jobs. Each has a `shard`, fills the cache for that
+    share of the images, and stores a file without arrays.
+    """
     listed = read_listing(listing)
     known = ImageCache(cache)
-    sources = files.load(data, "sources").tolist()
+    sources = files.load(data, "sources").tolist()  # The digest of each row's file.
 
     def describe(source: str) -> files.Arrays:
         grey = shrink(listed.read(source), side)

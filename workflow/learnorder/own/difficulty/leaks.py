@@ -4,6 +4,10 @@ Two images are tied if they are copies, if the user calls them the same, or if t
 
 Only a direct tie counts, so a false pair removes one image and never a whole chain. If A is a copy
 of B and B of C, then A and C count as similar, for the user to decide on.
+
+Splits run from train, the *earliest*, to test. Of two tied images, `curate` removes the one in the
+earlier split, and the other is its *match*. A pair that ties its images *holds*. One that does not,
+and has no verdict yet, is *open*. `present` names the rows to consider, such as those not dropped.
 """
 
 from collections import Counter, defaultdict
@@ -66,7 +70,8 @@ class Ties:
 
     A pair stands for all files that have the pixels of either image. Blank images, which are of one
     colour, form no pairs. `verdicts` come oldest first. `read` opens a row's file, which is needed
-    only where there was no search for `copies`.
+    only where there was no search for `copies`. Without `trusts_copies`, a pair of the kind `copy`
+    holds only once the user calls it the same.
     """
 
     def __init__(
@@ -82,8 +87,8 @@ class Ties:
         self.ranks = [SPLITS.index(split) if split else NO_SPLIT for split in self.splits]
         # Rows with the same pixels have the same number here.
         self.pixels: list[int] = files.load(data, "groups").tolist()
-        self.duplicates = _rows_by_number(self.pixels)
-        self.groups: dict[int, list[int]] = {}
+        self.duplicates = _rows_by_number(self.pixels)  # The rows of each number, even if just one.
+        self.groups: dict[int, list[int]] = {}  # The rows of each of the user's groups.
         for numbers in files.load_all(data, "user_groups").values():  # One array, or none.
             self.groups = _rows_by_number(numbers.tolist())
 
@@ -126,7 +131,7 @@ class Ties:
         chain_of_content = join(max(self.pixels) + 1, np.array(links, int).reshape(-1, 2))
         chains = chain_of_content[self.pixels].tolist()
         rows = self._by_split(range(len(chains)))
-        last_of_chain = {chains[row]: row for row in rows}
+        last_of_chain = {chains[row]: row for row in rows}  # Later splits overwrite earlier ones.
         tied = self.matches(range(len(chains)), later=True)
         for row in rows:
             end = last_of_chain[chains[row]]

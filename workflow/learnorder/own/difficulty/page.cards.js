@@ -2,6 +2,14 @@
 //
 // A decision must not shift any button, or the user's next click would hit another one. So Undo is
 // always shown, and the text about a decision goes below the buttons.
+//
+// A "row" is an image's number in `data.images`, which has the Facts of cards.py. Labels are given
+// there as numbers in `data.labels`: `first` is the one that the image came with, `label` the one
+// that it was scored with, and `rival` its best other class, or -1. Below a `support` of 0.5, the
+// rival fits better.
+//
+// From page.decisions.js come `decisionOn` and `verdictOn`, which say what the user has decided on
+// an image and on a pair, and `fateOf`, which is a warning if the image will be removed as a leak.
 
 const flaggedRows = new Set(data.flagged);
 const PAIR_TITLES = {
@@ -65,7 +73,7 @@ function strip(title, rows, captionOf = (image) => image.score.toFixed(2)) {
 // similar images.
 function comparisons(row, rival, isEnlarged) {
   function typical(number) {
-    const [easiest] = data.ends[number] ?? [[], []];
+    const [easiest] = data.ends[number] ?? [[], []]; // A class's easiest and hardest rows.
     const rows = easiest.filter((other) => other !== row && !flaggedRows.has(other));
     return strip(`Typical of ${className(number)}`, rows.slice(0, isEnlarged ? 4 : 3));
   }
@@ -85,6 +93,7 @@ function comparisons(row, rival, isEnlarged) {
 function factsOf(image) {
   const facts = [];
   if (image.score !== undefined) facts.push(`Score ${image.score.toFixed(3)}`);
+  // At effort quick the score is the support, and an image that was not scored has neither.
   if (image.support !== image.score) facts.push(`support ${image.support.toFixed(3)}`);
   if (image.split) facts.push(`in ${image.split}`);
   const wasRelabelled = shownLabel(image) !== data.labels[image.first];
@@ -101,7 +110,8 @@ function labelMenu() {
   return [menu, button("assign", "Set label")];
 }
 
-// `kind` is "ranked", "brief" or "enlarged". `partner` is the other row of a pair, if any.
+// `kind` is "ranked" in the list of doubted labels, "brief" in any other list, or "enlarged" in the
+// viewer. `partner` is the other row of a pair, if any.
 function makeCard(row, kind, partner = "") {
   const image = data.images[row];
   const isEnlarged = kind === "enlarged";

@@ -3,7 +3,17 @@
 // The page comes with the decisions that are in the record. Newer ones are "pending": the browser
 // keeps them as the rows of decisions.csv, until a later page shows that the record has them.
 //
-// `data` holds the lists and images of contents.py, and the ScriptData of page.py.
+// The "record" is the table of all decisions that `curate` has applied. A "row" here is a line of
+// decisions.csv, with the fields in COLUMNS. Its action is keep, relabel or drop for an image, same
+// or different for a pair, or undo. The browser adds `pair`, the key of a pair, and `saved`, which
+// says that a decision on this subject has been downloaded.
+//
+// `data` holds the lists and images of contents.py, and the ScriptData of page.py. An image is a
+// Facts of cards.py. Its `digest` is the hash of its bytes, then a code for its split and class,
+// and then "-dup" if another file has the same bytes. Its `first` is the number of its label in the
+// first input, before any decision.
+//
+// The files page.*.js and page.js are joined into one script, and share their names.
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -208,6 +218,8 @@ function isFixedTie(kind) {
 }
 
 // Why `curate` would remove this image as a leak, if it would. leaks.py has the same rule.
+// `image.ties` lists its matches in later splits, each by its number in `data.images`. `bound` says
+// that it also leaks into an image that is not listed.
 function leakOf(image) {
   for (const [row, kind] of image.ties ?? []) {
     const other = data.images[row];

@@ -2,6 +2,10 @@
 //
 // A "run" is a list of cards that the keys move through. It ends in an element that can hold the
 // focus, so that one key press too many decides nothing.
+//
+// A card shows one image, whose number is its `data-row`, and a `.pair` holds two cards. A tile, of
+// the class `shot`, is a small picture without a card. The viewer is a dialog with a larger copy of
+// the card or pair, in which the card that the keys act on has the class `active`.
 
 const viewer = byId("viewer");
 let origin = null; // The card, tile or end of a run, on the page, that the viewer is showing.
@@ -85,7 +89,7 @@ function enlarge(from, row = Number(from.dataset.row)) {
   const pair = isItsOwn ? from.closest(".pair") : null;
   const content = pair ? makePair(pair.found, "enlarged") : makeCard(row, "enlarged");
   const card = pair ? content.querySelector(`.card[data-row="${row}"]`) : content;
-  if (isItsOwn) card.dataset.rival = from.dataset.rival;
+  if (isItsOwn) card.dataset.rival = from.dataset.rival; // Offer the same label as on the page.
   updateCard(card);
   card.classList.add("active");
   showInViewer(content, card);
@@ -136,6 +140,7 @@ function goToPartner(card) {
   go([...cards].find((other) => other !== card));
 }
 
+// Go to the next list's first card or, after the last list, to the heading "Apply your decisions".
 function goToNextSection() {
   const lists = [...document.querySelectorAll("[id$=-list]")];
   const firstCards = lists.map((list) => cardsOf(list)[0]).filter(Boolean);

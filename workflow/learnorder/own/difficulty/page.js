@@ -1,4 +1,12 @@
 // What keys and clicks do. The files page.*.js come before this one, in the same script.
+//
+// A key, or a button's `data-do`, names one of ACTIONS, which mostly act on a card: one image.
+//
+// From page.decisions.js: a "row" is one decision, as a line of decisions.csv. `put` makes it the
+// `pending` one on its image or pair, and `change` stores and shows the result.
+// From page.focus.js: the `viewer` is the dialog with an enlarged card, and `origin` is the element
+// on the page that it shows. `placeOf` gives that origin while the viewer is open, and `go` and
+// `move` shift the focus.
 
 const KEYS = {
   k: "keep",
@@ -53,6 +61,7 @@ function keep(card) {
   const image = imageOf(card);
   if (!card.dataset.partner) return setLabel(card, shownLabel(image));
   const { label } = decisionOn(image);
+  // It was relabelled on a page with other classes, so repeat that decision as it is.
   if (label === null) return decide(card, [pending.get(image.digest)]);
   return setLabel(card, label);
 }

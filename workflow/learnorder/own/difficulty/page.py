@@ -1,4 +1,13 @@
-"""Write difficulty.html: one self-contained page, of bounded size, on which to review images."""
+"""Write difficulty.html: one self-contained page, of bounded size, on which to review images.
+
+The user decides on the page, `curate` applies the decisions, and the cleaned set may be scored
+again. So there are two sets of images: those that were scored (`joined`), and the *first input*
+with all decisions so far (`outcome`). The page numbers images by their rows in the first input, and
+`rows` has that number for each row of the scored data.
+
+The user may also rename classes between two pages. A *state* names a snapshot of which images are
+in which class, and each decision is saved with the state that its page showed.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,7 +58,7 @@ class ScriptData(TypedDict):
 
     labels: list[str]  # Spelt as in the CSV files.
     names: dict[int, str]  # What to show for those labels that `class_names=` gives a name.
-    verdicts: dict[str, str]
+    verdicts: dict[str, str]  # The recorded `same` or `different`, by the pair's key.
     trusts: bool  # Whether a pair of the kind `copy` counts before the user confirms it.
     classes: str  # Today's state of the classes, which each decision is saved with.
     renamings: dict[str, NewNames]  # By state.
@@ -77,7 +86,7 @@ def main(
     stored = files.load_all(scores)
     accuracy = files.load_record(scores)["accuracy"]
     groups = files.load(copies, "groups")
-    rows = outcome.rows_of([joined.images[position] for position in joined.positions])
+    rows = outcome.rows_of([joined.entry(row) for row in range(len(joined.images))])
     titles = {label: f"{title} ({label})" for label, title in (class_names or {}).items()}
     shown_names = [titles.get(label, label) for label in joined.names]
 
@@ -134,7 +143,7 @@ def _pictures_file(output: Path) -> Path:
 def _all_labels(joined: Joined, outcome: Outcome) -> list[str]:
     """Return the scored classes, which keep their numbers, then any other label of an image."""
     decided = [outcome.label(row) for row in outcome.decided]
-    return list(dict.fromkeys([*joined.names, *outcome.joined.names, *decided]))
+    return list(dict.fromkeys([*joined.names, *outcome.joined.names, *decided]))  # Each once.
 
 
 def _copies_that_count(ties: Ties, rows: list[int]) -> files.Arrays:

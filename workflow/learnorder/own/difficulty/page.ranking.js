@@ -1,4 +1,9 @@
 // The ranking of labels, on both sides of the cut-off: its filters, and decisions on many at once.
+//
+// Images are ranked from the least supported label up. `data.flagged` has the rows, in
+// `data.images`, of those below the cut-off, which are all shown. `data.beyond` has the next ones,
+// which are revealed on request. So are `data.past`: the closest pairs that were not called copies
+// or similar. An image's `rival` is its suggested class. It is "open" while it awaits a decision.
 
 const STEP = 20; // So many images or pairs past a cut-off are shown at a time.
 const FILTERS = {
@@ -79,8 +84,8 @@ function revealMorePairs() {
 
 // ---- Many at once. Each side of the cut-off has its own buttons, in a `.bulk` that names its list.
 //
-// The rows of one click share a `batch`. They keep it in the browser's store until another decision
-// replaces them, so the click can be taken back at any later time.
+// Here a row is a decision in `pending`. The rows of one click share a `batch`. They keep it in the
+// browser's store until another decision replaces them, so the click can be taken back at any time.
 
 function openCardsOf(bulk) {
   return cardsOf(byId(bulk.dataset.list)).filter((card) => isOpen(imageOf(card)));

@@ -1,4 +1,13 @@
-"""Plan `difficulty`: the images' features, the search for copies, any trainings, the scores."""
+"""Plan `difficulty`: the images' features, the search for copies, any trainings, the scores.
+
+Nothing runs here. A `Step` is a planned call of a module's `main`, with the file that it will
+write. Its arguments make up its *identity*, which names that file. A `Source` is an argument that
+`main` gets as one value, such as a path, but that enters the identity as another, such as a digest.
+`own` is the user's input, with its settings, and `own.data` is the catalogue that holds the plan.
+
+Effort `quick` needs only the labels' support. `standard` adds one training, and `full` adds many,
+each on a share of the images, its *ratio*.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -24,9 +33,9 @@ GREY_SIZES = 64, 128
 class Described(TypedDict):
     """The arguments that the search for copies and the scores share."""
 
-    data: Step
+    data: Step  # The images, decoded into small squares for training.
     features: Step
-    greys: Source
+    greys: Source  # Small grey pictures, on which the search for copies compares the images.
 
 
 class DifficultyPlan(Described):
@@ -74,15 +83,16 @@ def _features(own: Listed, images: Step) -> Step:
 def _pictures(own: Listed, images: Step) -> Source:
     """Plan the grey pictures, and return them with the other fields of `copies.Pictures`."""
     stage = "own.difficulty.greys"
-    side = GREY_SIZES[own.photographs]
+    side = own.size("auto", GREY_SIZES)
     cache = own.cache("own.greys", stage, side)
     shrunk = own.step(
         stage, "data/own_greys", listing=own.source, data=images, side=side, cache=cache
     )
+    # The cached verdicts on pairs also depend on the version of the code that made the pictures.
     verdicts = own.cache("own.verdicts", "own.difficulty.copies", lock.code(stage), side)
     fields = {"shrunk": shrunk, "listing": own.source, "verdicts": verdicts}
     # These fields follow from the images and from whether they are photographs, so only the latter
-    # enters a step's identity.
+    # enters a step's identity. None is left out of it.
     return Source(fields, own.photographs or None, [shrunk])
 
 
@@ -110,7 +120,7 @@ def _dynamics(own: Input, images: Step, parts: Parts | None) -> Step:
     train = Rows(parts.train if parts else images)
     spec = run_spec(own.data, own.settings.difficulty, seed=0, train=train, tests=_tests(parts))
     run = plan_run(own.data, "own", "dynamics", replace(spec, dynamics=True))
-    own.plan.train("own/dynamics", [run])
+    own.plan.train("own/dynamics", [run])  # This gives the run a job.
     return run
 
 
@@ -124,7 +134,7 @@ def _held_out_runs(
         copies = None  # The training part already stores its groups.
     by_ratio = []
     for ratio in study.ratios:
-        models = study.repeats * models_per_round(ratio)
+        models = study.repeats * models_per_round(ratio)  # Each round leaves out every image.
         runs = shared.held_out_runs(
             own.data,
             study,
@@ -146,7 +156,7 @@ def plan(own: Input) -> DifficultyPlan:
     effort = own.settings.effort
     described = described_images(own)
     images = described["data"]
-    has_both_parts = own.has_both_parts()
+    has_both_parts = own.has_both_parts()  # Training images, and val or test images.
     support = shared.support(own.data, "own", apart=has_both_parts or None, **described)
 
     parts = None

@@ -1,4 +1,8 @@
-"""Match the columns of a user's probabilities to their labels."""
+"""Match the columns of a user's probabilities to their labels.
+
+`scoring.difficulty(probabilities=..., labels=...)` takes an (images, classes) array, which need not
+say which column is which class.
+"""
 
 import warnings
 from collections.abc import Hashable
@@ -56,11 +60,12 @@ def check_order(chances: np.ndarray, columns: np.ndarray) -> None:
     confusion = np.zeros((width, width), np.int32)
     np.add.at(confusion, (columns, chances.argmax(1)), 1)
     agreed = confusion.trace()
+    # How many rows would agree under the best permutation of the columns.
     best = confusion[linear_sum_assignment(confusion, maximize=True)].sum()
     standard_error = np.sqrt(best + agreed)
     if best - agreed > 3 * standard_error:
         warnings.warn(
             f"The label has the highest probability in {agreed:,} of {len(columns):,} rows, and "
             f"would in {best:,} with the columns in another order. {ADVICE}",
-            stacklevel=4,
+            stacklevel=4,  # The user's call of `difficulty`.
         )

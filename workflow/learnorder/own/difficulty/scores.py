@@ -3,6 +3,13 @@
 At `quick` it is the label's *support*: how strongly the other images' features vote for the label.
 At `standard` it blends the support with the confidence of one training, and at `full` it is the
 C-score from many trainings. *Ease* is a score from the trainings alone, without the support.
+
+If the input has val or test images, these are *held out*: no network trains on them, and each run
+stores its results for them under `final/given/`. Its `final/held_out/` is something else: the
+training images that this one run left out. A `rank` of 1 there means a correct prediction.
+
+`votes` are the arrays of the support's file, for all rows. With held-out images, `votes["support"]`
+judges the training images among themselves, while `votes["pooled"]` puts all rows on one scale.
 """
 
 from pathlib import Path
@@ -13,14 +20,14 @@ import numpy as np
 from learnorder.core import files
 from learnorder.difficulty import held_out
 from learnorder.difficulty.estimate import estimate
-from learnorder.difficulty.predictors.dynamics_blend import joined
+from learnorder.difficulty.predictors.dynamics_blend import joined as blended
 
 
 class Part(NamedTuple):
     """The training images, or the held-out ones, as `difficulty.parts` stores them."""
 
     rows: np.ndarray  # In the whole data set.
-    groups: np.ndarray
+    groups: np.ndarray  # Numbered alike in both parts. A group with no training image has -1.
     is_known: np.ndarray  # Whether the image's class has training images.
 
     @classmethod
@@ -81,7 +88,7 @@ def _standard_scores(votes: files.Arrays, run: Path, parts: Parts | None) -> Sco
     rows = _training_rows(votes, parts)
     recorded = held_out.dynamics(run, "difficulty")
     score = votes["support"].copy()
-    score[rows] = joined(recorded["confidence"], score[rows])
+    score[rows] = blended(recorded["confidence"], score[rows])
 
     if parts:
         held = parts.held_out
@@ -92,7 +99,7 @@ def _standard_scores(votes: files.Arrays, run: Path, parts: Parts | None) -> Sco
         margins = files.load(run, "final/given/margin")[held.is_known]
         by_margin = known[margins.argsort(stable=True)]
         ease[by_margin] = np.sort(ease[known])
-        score[held.rows] = joined(ease, votes["pooled"])[held.rows]
+        score[held.rows] = blended(ease, votes["pooled"])[held.rows]
     return Scores(score, _undefined(votes), float(np.nanmean(recorded["correctness"])))
 
 

@@ -1,4 +1,13 @@
-"""Choose what the review page shows: doubted labels, leaks, copies, and examples of each class."""
+"""Choose what the review page shows: doubted labels, leaks, copies, and examples of each class.
+
+`scores` has three arrays that matter here, with an entry for each scored image: its `score`, the
+`support` that the other images give its label, and the `suggested` class, or -1. An image with a
+suggestion is *flagged*, and the *cut-off* is the support `DOUBTED`.
+
+Pairs have rows of the user's first input instead, before any cleaning. `outcome` is that input with
+the decisions so far. A pair *holds*, or is *sure*, if its images count as the same or share a
+group. Across splits it is then a leak, and `curate` removes the image that is less held out.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -84,6 +93,8 @@ def pair_lists(outcome: Outcome, present: set[int]) -> PairLists:
 def _pairs_across_splits(ties: Ties, present: set[int], sure: bool) -> list[Pair]:
     """Return a pair for each image with a match in another split, the held-out image first."""
     found = []
+    # One pair for each image that has a match in a later split, and then for the images with a
+    # match in an earlier split that those pairs do not yet show.
     for pair in ties.matches(present, later=True, sure=sure).values():
         found.append(pair._replace(one=pair.other, other=pair.one))
     held_out = {pair.one for pair in found}
@@ -101,7 +112,7 @@ def class_summaries(
     flagged: np.ndarray,
 ) -> list[ClassSummary]:
     """Summarise the classes that the page has room for, in the order of their labels."""
-    members_of = Pool(labels).classes()
+    members_of = Pool(labels).classes()  # Indexed by label, since every class has an image.
     means = [scores["score"][members].mean() for members in members_of]
     # The labels and suggestions of the flagged images come first, and then the hardest classes.
     doubted = np.column_stack([labels[flagged], scores["suggested"][flagged]]).ravel()

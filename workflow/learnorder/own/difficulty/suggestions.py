@@ -18,7 +18,11 @@ def doubted(
 ) -> np.ndarray:
     """Return, for each row, whether its label is in doubt once class sizes are allowed for.
 
-    `columns` has each label's column. `support` and `rivals` are what `lead` gives for these rows.
+    Args:
+        chances: The probabilities, (rows, classes).
+        columns: The column of each row's label.
+        support: (1 + the label's probability - the rival's) / 2. Below `DOUBTED`, it is in doubt.
+        rivals: The column of each row's most probable other class.
     """
     sizes = np.bincount(columns, minlength=chances.shape[1]).clip(1)
     if sizes.min() == sizes.max():  # There is nothing to allow for.
@@ -30,6 +34,7 @@ def doubted(
     # shrinks where the model is sure of a rare class's other images: a low value then means more.
     size_ratio = sizes[rivals] / sizes[columns]
     confidence = np.bincount(columns, weights=own, minlength=len(sizes)) / sizes
+    # The first is above 1 if the label's class is rarer than its rival, the second if commoner.
     for_rare = size_ratio ** ((1 - balance) * (1 - confidence[columns] ** 2))
     for_common = size_ratio**-balance
     factor = np.maximum(for_rare, for_common)

@@ -1,4 +1,11 @@
-"""Write the tables of `difficulty`: the scores, the duplicates, the copies, the skipped files."""
+"""Write the tables of `difficulty`: the scores, the duplicates, the copies, the skipped files.
+
+The scored images (`joined`) may be a cleaned subset of the user's *first input*. `outcome` is that
+first input with the decisions so far, and knows its flaws and its pairs (`ties`).
+
+`joined.images` is in the order of the paths, as the tables are, and stored arrays are in the order
+of their rows. `array[joined.rows]` goes from row order to path order, and `joined.positions` back.
+"""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -33,6 +40,7 @@ def main(
 
     cells = {**columns(joined, scores), "flaw": flaws}
     rows = list(zip(*cells.values(), strict=True))
+    # Each image's identity, a hash of its file and more, is noted beside the table and not in it.
     write_table(table, list(cells), rows, [outcome.identities[row] for row in first_rows])
 
     flaw_of_row = [flaws[position] for position in joined.positions]
@@ -77,7 +85,7 @@ def _write_duplicates(path: Path, sets: list[list[Entry]]) -> None:
 def _write_near_duplicates(path: Path, ties: Ties, entry_of_row: dict[int, Entry]) -> None:
     rows = []
     for pair in ties.listed(entry_of_row):
-        one, other = sorted(entry_of_row[row] for row in pair.rows)
+        one, other = sorted(entry_of_row[row] for row in pair.rows)  # By path.
         similarity = round(pair.similarity or 0.0, 4)
         same_label = _truth_cell(one.label == other.label)
         same_split = _truth_cell(one.split == other.split)
@@ -95,6 +103,7 @@ def write_skipped(path: Path, joined: Joined) -> None:
 
 
 def warn_of_leaks(ties: Ties, present: Collection[int]) -> None:
+    """Warn if, among the rows `present`, held-out images have a match in another split."""
     for note in ties.notes(present):
         if note:
             log.warning("Warning: %s", note)

@@ -1,4 +1,11 @@
-"""Share the review page's limited bytes among its pictures, and encode them."""
+"""Share the review page's limited bytes among its pictures, and encode them.
+
+The pictures are embedded in the page. First the caller asks an `Album` to `reserve` the least
+useful number of bytes for each image that it wants, the most important first. Then `pictures`
+raises all these budgets by one factor, to use the room that is left, and encodes each image.
+
+`joined` reads the file of a row. `cards` has the facts about it, which take room on the page too.
+"""
 
 import io
 import json
@@ -40,7 +47,7 @@ def shrunk(image: Image.Image, side: int, budget: int) -> Encoded:
     """Encode as WebP with sides of at most `side`, shrinking further to fit `budget` bytes."""
     full_side = min(side, max(image.size))
     side = full_side
-    image.info.clear()
+    image.info.clear()  # No metadata is to be saved with it.
     while True:
         image.thumbnail((side, side))
         buffer = io.BytesIO()
@@ -97,6 +104,7 @@ class Album:
 
     def reserve(self, rows: Iterable[int], size: Size) -> bool:
         """Reserve room for all of these rows' pictures or for none, and say whether they fit."""
+        # An image in several lists is embedded once, at the largest size that any of them wants.
         new_sizes = {row: max(size, self._sizes.get(row, size)) for row in rows}
         cost = OVERHEAD_BYTES
         for row, new_size in new_sizes.items():

@@ -1,4 +1,8 @@
-"""The job behind `learnorder.scoring` for a user's own features. It computes their support."""
+"""The job behind `learnorder.scoring` for a user's own features. It computes their support.
+
+The support, from 0 to 1, says how well a label agrees with those of similar vectors. There are no
+images, so near copies, which must not judge each other, are found by their vectors alone.
+"""
 
 from pathlib import Path
 
