@@ -61,7 +61,7 @@ def is_copy(images: ImagePair) -> bool:
         if finding is not Finding.UNPROVEN:
             return finding is Finding.COPY
     pair = shrunk_alike(images)
-    if pair is None:  # No filter could have made the one from the other.
+    if pair is None:  # They have one scale, or the smaller is no upright part of the larger.
         return False
     detail_in = larger if max(smaller.shape) <= LITTLE else None
     return _compare(images, pair, detail_in) is Finding.COPY
