@@ -8,6 +8,7 @@ from learnorder.core import files
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.steps import Step, encode, steps_behind
 from learnorder.reporting import copy
+from learnorder.settings.spec import Run
 from learnorder.studies.experiment import Experiment
 
 BULKY = ("data.images", "data.imagenet.pack")  # These are prepared anew, and never copied.
@@ -39,7 +40,9 @@ def _flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, objec
 
 def _difference(run: Step, file: Path) -> str | None:
     """Say how a stored run differs from the planned one, or return None if it does not."""
-    wanted = _flattened(encode(run.spec))
+    # A run's record holds its settings as a `Run` without defaults, so give the plan's that form.
+    planned = Run.model_validate(encode(run.spec))
+    wanted = _flattened(planned.model_dump(mode="json", exclude_defaults=True))
     found = _flattened(files.load_record(file)["settings"])
     differing = [key for key in wanted | found if wanted.get(key) != found.get(key)]
     if not differing:
