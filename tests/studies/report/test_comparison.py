@@ -29,3 +29,15 @@ def test_a_new_rate_is_paired_with_the_old_one_over_the_shared_seeds():
     )
     interval = stats.ttest_rel(new, old).confidence_interval()
     assert first[3:] == pytest.approx((old.mean(), new.mean(), (new - old).mean(), *interval))
+
+
+def test_one_length_of_pruning_is_compared_with_each_of_the_scales_lengths():
+    plain = pd.DataFrame(
+        {"steps": steps, "rule": rule, "seed": 0, "acc1": steps / 1000}
+        for steps, rule in product((100, 400), ("random", "hardest"))
+    )
+    tagged = pd.DataFrame([{"rule": "hardest", "seed": 0, "acc1": 0.5}])
+    found = differences(by_seed(plain, "d"), by_seed(tagged, "d"))
+    assert {row.setting: row.difference for row in found} == pytest.approx(
+        {"hardest against steps 100 hardest": 0.4, "hardest against steps 400 hardest": 0.1}
+    )

@@ -19,6 +19,7 @@ from learnorder.stats.intervals import Interval, mean_interval
 
 DECIMALS = 4  # Accuracies are from 0 to 1 here, and their differences are small.
 Keys = Mapping[str, Any]
+Row = tuple[Any, ...]  # A row's label in `by_seed`: the data set, the setting's keys, the metric.
 
 
 class Side(NamedTuple):
@@ -83,18 +84,29 @@ def _readable_name(keys: Keys) -> str:
     return ", ".join(_words(named))
 
 
-def _counterparts(row: tuple[Any, ...], plain: pd.DataFrame) -> list[tuple[Any, ...]]:
+def _setting(row: Row, means: pd.DataFrame) -> Keys:
+    """Return the keys that name the setting of a row of `means`, such as {"arm": "balanced"}."""
+    _dataset, *key_names, _metric = means.index.names
+    _dataset, *values, _metric = row
+    return dict(zip(key_names, values, strict=True))
+
+
+def _counterparts(row: Row, tagged: pd.DataFrame, plain: pd.DataFrame) -> list[Row]:
     """Return the plain rows with which to compare a tagged row.
 
-    That is the same row or, if the variation's setting is new, those that differ from it least.
+    That is the same row or, if the variation's setting is new, those that differ from it in the
+    fewest keys. So a run at a new rate is compared with the runs of its network and batch size.
     """
-    dataset, *setting, metric = row
+    dataset, *_, metric = row
+    ours = _setting(row, tagged)
     distances = {}
     for other in plain.index:
-        other_dataset, *other_setting, other_metric = other
+        other_dataset, *_, other_metric = other
         if other_dataset == dataset and other_metric == metric:
-            pairs = zip(setting, other_setting, strict=True)
-            distances[other] = sum(ours != theirs for ours, theirs in pairs)
+            theirs = _setting(other, plain)
+            # A side may lack a key: `pruning` has `steps` only if it trains for several lengths.
+            common_keys = ours.keys() & theirs.keys()
+            distances[other] = sum(ours[key] != theirs[key] for key in common_keys)
     least = min(distances.values(), default=0)
     return [other for other, distance in distances.items() if distance == least]
 
@@ -103,24 +115,20 @@ def differences(
     plain: pd.DataFrame, tagged: pd.DataFrame, naming: Callable[[Keys], str] = _stored_name
 ) -> Iterator[Difference]:
     """Compare two results of `by_seed`. Both means are over the seeds that both sides have."""
-    _dataset, *key_names, _metric = tagged.index.names
-
-    def name(row: tuple[Any, ...]) -> str:
-        _dataset, *setting, _metric = row
-        return naming(dict(zip(key_names, setting, strict=True)))
-
     for row in tagged.index:
         dataset, *_, metric = row
-        others = _counterparts(row, plain)
+        name = naming(_setting(row, tagged))
+        others = _counterparts(row, tagged, plain)
         if not others:
             mean = tagged.loc[row].mean()
-            yield Difference(dataset, name(row), metric, np.nan, mean, *Interval())
+            yield Difference(dataset, name, metric, np.nan, mean, *Interval())
         for other in others:
             pairs = pd.DataFrame({"plain": plain.loc[other], "tagged": tagged.loc[row]})
             shared_seeds = pairs.dropna()
             if len(shared_seeds):
                 pairs = shared_seeds
-            setting = name(row) if other == row else f"{name(row)} against {name(other)}"
+            other_name = naming(_setting(other, plain))
+            setting = name if other == row else f"{name} against {other_name}"
             before, after = pairs.mean()
             change = mean_interval(pairs["tagged"] - pairs["plain"])
             yield Difference(dataset, setting, metric, before, after, *change)
