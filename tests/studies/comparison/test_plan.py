@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
+from catalogues import catalogue
 from helpers import plan
 
 from learnorder.core import files
 from learnorder.planning.execute import make
 from learnorder.planning.steps import ancestry
+from learnorder.studies.curriculum import plan as curriculum
+from learnorder.studies.pruning import plan as pruning
+from learnorder.studies.transfer import plan as transfer
 
 
 @pytest.mark.parametrize("study", ["curriculum", "orders"])
@@ -23,3 +27,16 @@ def test_every_arm_is_tuned_alike_without_the_test_rows_or_seeds(workdir, study)
     make(work, sample := specs[0].train.split)
     rows = np.concatenate(list(files.load_all(sample.path).values()))
     assert len(set(rows)) == len(rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "study"), [("curriculum", curriculum), ("pruning", pruning), ("transfer", transfer)]
+)
+def test_a_length_in_steps_holds_under_a_recipe_of_many_epochs(workdir, name, study):
+    section = {"steps": [50], "seeds": 1, "recipe": "adamw"}  # 30 epochs, of which 1 warms up.
+    experiment = study.experiment(catalogue({name: section}))
+    for entry in experiment.runs:
+        recipe = entry.spec.recipe
+        draws = recipe.epochs * entry.spec.order.arguments["length"]
+        assert draws / recipe.batch_size == 50
+        assert recipe.warmup_epochs / recipe.epochs == pytest.approx(1 / 30)

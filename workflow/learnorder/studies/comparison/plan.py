@@ -203,6 +203,16 @@ def noisy_rows(catalogue: Catalogue, split: Step, noise: float = 0.0) -> Rows:
     return Rows(images, split, "train", labels)
 
 
+def as_one_epoch(settings: Comparison) -> Changes:
+    """Return the changes for a case whose length is given in steps.
+
+    Each arm's order then lists the rows of all those steps, and every further epoch would repeat
+    it. The warm-up keeps its share of the training.
+    """
+    recipe = settings.recipe
+    return {"recipe": {"epochs": 1, "warmup_epochs": recipe.warmup_epochs / recipe.epochs}}
+
+
 def by_epochs(catalogue: Catalogue, settings: ByEpochs, arms: Callable[..., Arms]) -> list[Case]:
     """Return a case for each length of training.
 

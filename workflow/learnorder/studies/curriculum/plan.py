@@ -8,7 +8,7 @@ from learnorder.planning.runs import Rows
 from learnorder.planning.steps import Step
 from learnorder.settings.studies import EasyFirst
 from learnorder.studies.comparison.arms import Arms
-from learnorder.studies.comparison.plan import Case, compare, noisy_rows, study
+from learnorder.studies.comparison.plan import Case, as_one_epoch, compare, noisy_rows, study
 from learnorder.studies.experiment import Experiment
 from learnorder.studies.predictors.prediction import scored
 from learnorder.studies.pruning.plan import passes
@@ -78,7 +78,7 @@ def experiment(catalogue: Catalogue) -> Experiment:
     for noise, steps in product(settings.noise, settings.steps):
         train = noisy_rows(catalogue, sample, noise)
         arms = partial(_arms, catalogue, train, noise, steps)
-        cases.append(Case({"noise": noise, "steps": steps}, train, arms))
+        cases.append(Case({"noise": noise, "steps": steps}, train, arms, as_one_epoch(settings)))
     return compare(
         catalogue,
         STUDY,

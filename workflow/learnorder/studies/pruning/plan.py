@@ -9,7 +9,7 @@ from learnorder.planning.runs import Keys, Rows
 from learnorder.planning.shared import features
 from learnorder.planning.steps import Step
 from learnorder.studies.comparison.arms import Arms
-from learnorder.studies.comparison.plan import Case, compare, noisy_rows, study
+from learnorder.studies.comparison.plan import Case, as_one_epoch, compare, noisy_rows, study
 from learnorder.studies.experiment import Experiment
 from learnorder.studies.predictors.prediction import scored
 
@@ -116,7 +116,8 @@ def experiment(catalogue: Catalogue) -> Experiment:
     cases = []
     for steps in settings.steps:
         keys: Keys = {"steps": steps} if len(settings.steps) > 1 else {}
-        cases.append(Case(keys, train, partial(_arms, catalogue, train, ways, steps)))
+        arms = partial(_arms, catalogue, train, ways, steps)
+        cases.append(Case(keys, train, arms, as_one_epoch(settings)))
     return compare(
         catalogue,
         STUDY,

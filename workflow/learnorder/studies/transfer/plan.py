@@ -5,7 +5,7 @@ from functools import partial
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.runs import Keys, Rows
 from learnorder.studies.comparison.arms import Arms
-from learnorder.studies.comparison.plan import Case, compare, noisy_rows, study
+from learnorder.studies.comparison.plan import Case, as_one_epoch, compare, noisy_rows, study
 from learnorder.studies.curriculum.plan import easy_first
 from learnorder.studies.experiment import Experiment
 from learnorder.studies.predictors.prediction import scored
@@ -38,10 +38,10 @@ def experiment(catalogue: Catalogue) -> Experiment:
     settings = catalogue.settings.transfer
     sample = catalogue.sample(catalogue.settings.cscore.target, settings.rows)
     train = noisy_rows(catalogue, sample, noise=0.0)
-    cases = [
-        Case({"steps": steps}, train, partial(_arms, catalogue, train, steps))
-        for steps in settings.steps
-    ]
+    cases = []
+    for steps in settings.steps:
+        arms = partial(_arms, catalogue, train, steps)
+        cases.append(Case({"steps": steps}, train, arms, as_one_epoch(settings)))
     control: Keys = {"arm": "published"} if "published" in settings.predictors else {}
     return compare(
         catalogue,
