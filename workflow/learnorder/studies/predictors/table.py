@@ -85,9 +85,11 @@ def _trained_on_scores(name: str, head: Head) -> str:
     if name == "class-mean":
         return "Its class's mean score"
     text = "Our own loss, from pixels" if names.is_plugin(name) else "The paper's, from pixels"
-    seeds = sum(step.startswith(f"{name}-seed") for step in head.steps)
+    # A run is listed as "bpr-seed0-<identity>/<code>". A blend may add runs with the same seed.
+    runs = [step for step in head.steps if step.startswith(f"{name}-seed")]
+    seeds = {run.removeprefix(f"{name}-seed").partition("-")[0] for run in runs}
     if seeds:
-        return f"{text}, with {counted(seeds, 'seed')}"
+        return f"{text}, with {counted(len(seeds), 'seed')}"
     return text
 
 
