@@ -1,6 +1,8 @@
 """Test whether the folds of one setting differ in a metric.
 
-Each function takes a table with one row for each run, and the columns `fold` and `seed`.
+A fold is one order of the training data, and a setting is one network, rate and batch size of the
+ordering grid. Each function takes a table with one row for each of the setting's runs, and the
+columns `fold` and `seed`. So the seeds are a fold's replicates.
 """
 
 from functools import cache
@@ -37,13 +39,14 @@ def fold_p_value(runs: pd.DataFrame, metric: str, block: bool = False) -> float:
     if runs["fold"].nunique() < 2 or np.ptp(values) == 0:
         return np.nan
 
+    # Compare two linear models: one without a term for each fold, and one with.
     if block:
         without_folds = pd.get_dummies(runs["seed"]).to_numpy(float)
     else:
         without_folds = np.ones((len(runs), 1))
     folds = pd.get_dummies(runs["fold"], drop_first=True).to_numpy(float)
     with_folds = np.hstack([without_folds, folds])
-    if len(values) <= with_folds.shape[1]:
+    if len(values) <= with_folds.shape[1]:  # No degree of freedom is left for the residual.
         return np.nan
 
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -10,7 +10,7 @@ METRICS = ["acc1", "acc5", "ndcg5", "loss"]
 
 
 def score(rank: np.ndarray, log_probability: np.ndarray) -> dict[str, float]:
-    """Return each of `METRICS`. `rank` is that of each image's true class, with 1 for the top."""
+    """Return each of `METRICS`, from the rank (1 is the top) and log probability of each label."""
     return {
         "acc1": np.mean(rank == 1),
         "acc5": np.mean(rank <= 5),
@@ -33,5 +33,5 @@ def expected_missing(shares: np.ndarray, batch_size: int) -> float:
 
     `shares` holds each class's share of the training rows.
     """
-    absent = (1 - shares) ** batch_size
+    absent = (1 - shares) ** batch_size  # The chance that a batch lacks each class.
     return float((absent * (1 - absent)).sum())

@@ -98,12 +98,13 @@ def paired_accuracy(right: np.ndarray, other: np.ndarray, groups: np.ndarray) ->
     gains = right - other
     draws, examples = gains.shape
     _, group_of_example = np.unique(groups, return_inverse=True)
+    # The cluster-robust variance of a mean: the examples' deviations are summed within each group.
     group_sums = np.bincount(group_of_example, weights=gains.mean(axis=0) - gains.mean())
 
     # Adding 1 counts one extra disagreement, so the interval has a width even if there is none.
     squares = group_sums @ group_sums + 1
     parts = [Variance(squares / examples**2, max(len(group_sums) - 1, 1))]
-    if draws > 1:
+    if draws > 1:  # Add the variance that comes from drawing the training sets.
         parts.append(Variance(gains.mean(axis=1).var(ddof=1) / draws, draws - 1))
     variance = sum_of_variances(parts)
     return around(gains.mean(), np.sqrt(variance.value), variance.freedom)

@@ -1,8 +1,14 @@
 """Split the variance of a table of seeds x folds into the fold, the seed and their interaction.
 
-A fold is one order of the training data. Runs are repeatable, so the interaction is not noise: it
-is the part of the order's effect that does not carry across seeds. Intervals for sums and
-differences of mean squares use the "modified large-sample" method.
+A fold is one order of the training data, and each cell holds one run's metric. The model is a
+two-way ANOVA with random effects: metric = mean + fold + seed + interaction. Runs are repeatable,
+so the interaction is not noise: it is the part of the order's effect that does not carry across
+seeds.
+
+The interaction's mean square estimates its variance. The fold's mean square estimates that, plus
+the fold's variance times the number of seeds, and likewise for the seed. `components` solves these
+equations. Intervals for sums and differences of mean squares use the "modified large-sample"
+method.
 """
 
 from collections.abc import Sequence
@@ -69,7 +75,10 @@ def components(table: np.ndarray) -> dict[str, Interval]:
 
 
 def within_seeds(runs: pd.DataFrame) -> Variance:
-    """Return the variance of `acc1` among the runs of one seed, pooled over the seeds."""
+    """Return the variance of `acc1` among the runs of one seed, pooled over the seeds.
+
+    Unlike `components`, it does not need the seeds to share their orders.
+    """
     accuracies = runs.groupby("seed")["acc1"]
     freedoms = (accuracies.count() - 1).clip(lower=0)
     freedom = int(freedoms.sum())
@@ -126,6 +135,7 @@ def grand_mean(table: np.ndarray) -> Interval:
     if _is_too_small(table):
         return mean_interval(table.mean(axis=1))
     fold, seed, interaction = _mean_squares(table)
+    # The fold's and the seed's mean squares each include the interaction, which must count once.
     if min(fold.value, seed.value) > interaction.value:
         variance = sum_of_variances([seed, fold, interaction.times(-1)])
     else:  # A component whose estimate is negative counts as zero.
