@@ -2,6 +2,10 @@
 
 A `Study` names the files of the study, whatever the settings. An `Experiment` is the study as it is
 planned under the active settings: its runs, and the calls that turn them into measurements.
+
+A data set has three labels. Its *key* is used in stored runs, its *name* in tables, and its *title*
+in captions. For CIFAR-100 they are "cifar100", "cifar100" and "CIFAR-100". For a folder of a user's
+images, the key is "images-<digest>". A test set has its data set's key, perhaps with `VALIDATION`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -40,7 +44,11 @@ class Study:
 
 @dataclass(frozen=True)
 class Call:
-    """A call of a module's `main`. `outputs` has a file name for each output parameter."""
+    """A call of a module's `main`. `outputs` has a file name for each output parameter.
+
+    `module` is named within the package, such as "studies.ordering.measure". `arguments` may hold
+    planned steps, which `main` receives as the paths of their files.
+    """
 
     module: str
     arguments: Arguments

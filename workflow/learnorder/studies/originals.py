@@ -65,7 +65,7 @@ def _imagenet_difference(catalogue: Catalogue) -> str | None:
     if short_side and short_side < imagenet.SHORT_SIDE:
         return f"imagenet.short_side shrinks its images to {short_side} pixels"
     root = catalogue.settings.imagenet_dir
-    if not root:
+    if not root:  # There is no copy to compare.
         return None
     identities = [catalogue.images("imagenet", part).identity for part in ("train", "test")]
     memo_key = f"how {identities} differ from ImageNet"
@@ -77,6 +77,7 @@ def _imagenet_difference(catalogue: Catalogue) -> str | None:
 def _cifar_difference(catalogue: Catalogue, dataset: str) -> str | None:
     archive, archive_md5 = plugins.declared("datasets", dataset, "ARCHIVE")
     source = catalogue.images(dataset, "train").arguments["sources"]
+    # `source.place` lists what the images are read from: the download, or else the user's copies.
     if source.place == [downloads.FOLDER / archive]:
         if source.content != archive_md5:
             return f"{source.place[0]} is not the official archive"

@@ -1,4 +1,10 @@
-"""What the workflow tells the user before and after the jobs."""
+"""What the workflow tells the user about the work that is still to do.
+
+The Snakemake rules print `banner` before any job starts, and use `shortfall` to decide which
+studies the report leaves out. A *step* makes one stored file, and a run is a step that trains. A
+*job* is one process, which makes a step or several runs. A `Source` is an input from outside, such
+as the files of a data set.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -54,6 +60,7 @@ def group(run: Step) -> str:
 
 def older_runs(runs: Iterable[Step]) -> list[str]:
     """Return lines that count the runs stored only by older code, and list what has changed."""
+    # A run's folder is named by its settings, and each file in it by the code that trained it.
     older = [run for run in runs if not run.path.exists() and any(run.path.parent.glob("*.npz"))]
     if not older:
         return []
@@ -78,7 +85,10 @@ def data_warnings(catalogue: Catalogue, steps: Collection[Step]) -> list[str]:
 
 
 def unused_data_dir(catalogue: Catalogue, steps: Iterable[Step]) -> list[str]:
-    """Return a warning if these steps will download data, and no step finds any in data_dir."""
+    """Return a warning if these steps will download data, and no step finds any in data_dir.
+
+    A data_dir may hold only some data sets. So all planned steps count as finders, due or not.
+    """
     data_dir = catalogue.settings.data_dir
     if not data_dir or downloads.FOLDER not in _source_folders(steps):
         return []

@@ -1,4 +1,9 @@
-"""An arm of a comparison: a mapping of changes to a run, as a study or a user writes it."""
+"""An arm of a comparison: a mapping of changes to a run, as a study or a user writes it.
+
+Its keys are fields of a run, as `settings.spec.Run` lists them. For example, {} is the unchanged
+run, and {"recipe": {"epochs": 3}, "grab": True} trains for 3 epochs with GraB, and keeps the rest
+of the recipe.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -39,10 +44,12 @@ def with_changes(base: RunSpec, changes: Changes, place: str) -> RunSpec:
         hint = plugins.suggestion(min(unknown), Run.model_fields)
         raise UserError(f"{place} changes '{min(unknown)}', which no run has. {hint}")
 
+    # The network, the recipe and the augmentation are merged and validated as settings are.
     training = Training(network=base.network, recipe=base.recipe, augmentation=base.augmentation)
     to_training = {key: value for key, value in changes.items() if key in Training.model_fields}
     training = changed(training, to_training, place)
 
+    # `train` and `tests` are mappings too, so they merge. Any other field is replaced whole.
     fields = merge({"train": base.train, "tests": base.tests}, changes)
     for key, value in fields.items():
         try:
@@ -51,7 +58,7 @@ def with_changes(base: RunSpec, changes: Changes, place: str) -> RunSpec:
             raise UserError(f"{place}: {key}.{first_fault(error)}") from None
         except TypeError as error:
             raise UserError(f"{place}: {key}: {error}.") from None
-    spec = replace(base, **fields | dict(training))
+    spec = replace(base, **fields | dict(training))  # `training` wins over its bare changes.
     try:
         # The job validates this too, but a mistake should show before any job starts.
         Run.model_validate(encode(spec))
@@ -61,6 +68,7 @@ def with_changes(base: RunSpec, changes: Changes, place: str) -> RunSpec:
 
 
 def _as_record(key: str, value: Any) -> Any:
+    """Turn a mapping into the class of the run's field `key`. A test set of None is removed."""
     if not isinstance(value, Mapping):
         return value
     if key == "tests":

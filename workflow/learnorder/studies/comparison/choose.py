@@ -1,4 +1,8 @@
-"""Choose an arm's learning rate: the one with the best mean validation accuracy."""
+"""Choose an arm's learning rate: the one with the best mean validation accuracy.
+
+A *trial* is a run of the arm at one rate and seed. Its only test set, named "test", holds the
+validation rows. The arm's final runs read the rate that is stored here when they start.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,9 @@
-"""The figure of a comparison: each arm's gain over the base, with a panel for each case."""
+"""The figure of a comparison: each arm's gain over the base, with a panel for each case.
+
+An arm is one way of training, and the *base* is the arm that all others are compared with. A *case*
+is one condition under which they all train, such as a number of epochs. An arm is identified by one
+or more columns of the table: {"arm": "balanced"}, or a rule, a score and a share removed.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -57,6 +62,11 @@ def draw(frame: pd.DataFrame, cases: Sequence[str], base: Mapping[str, object]) 
     """Draw a panel for each case, with each arm's gain and interval.
 
     If the last column that identifies an arm is numeric, the gains are drawn as curves over it.
+
+    Args:
+        frame: The comparison's table, with a row for each arm of each case.
+        cases: The columns that tell the cases apart.
+        base: The base arm's value in each column that identifies an arm.
     """
     by_case = list(groups(frame, cases))
     if not by_case:

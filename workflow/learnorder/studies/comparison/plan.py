@@ -1,8 +1,12 @@
 """Plan a comparison: several arms, each of which changes something in the same training.
 
-Each arm is tried at each learning rate on the validation rows. It is then tested at its best rate,
-with fresh seeds. A study only passes its cases to `compare`: the Snakemake rules, the table and
-the figure are shared.
+A *case* is one condition, such as a number of epochs, under which all arms are compared with the
+first. Each arm is tried at each learning rate on the validation rows: those runs are its *trials*.
+It is then tested at its best rate, with fresh seeds. Without `lrs` there are no trials. A study
+only passes its cases to `compare`: the Snakemake rules, the table and the figure are shared.
+
+Nothing has run when this is planned, so the best rate is not known yet. A test run therefore names
+the step that will choose it, as `tuned_lr`.
 """
 
 import inspect
@@ -81,16 +85,16 @@ def compare(
     Raises:
         UserError: If an arm's changes are not valid, or it sets a rate although rates are tuned.
     """
-    name = study.measurements[0].partition("/")[0]
+    name = study.measurements[0].partition("/")[0]  # That path is "<name>/metrics.csv".
     runs = []
     for case in cases:
         runs += _CasePlanner(catalogue, name, settings, case, columns).runs()
 
     networks = ", ".join(dict.fromkeys(each.spec.network.label for each in runs))
-    sentences = [study.question, legend, f"Trained: {networks}."]
+    sentences = [study.question, legend, f"Trained: {networks}."]  # `table.opening` parses this.
     design = Design(
         cases=list(cases[0].keys),
-        base={column: runs[0].keys[column] for column in columns},
+        base={column: runs[0].keys[column] for column in columns},  # The first arm.
         opening=" ".join(filter(None, sentences)),
         control=control or {},
         lrs=settings.lrs or [],
@@ -134,7 +138,10 @@ class _CasePlanner:
     def _job(
         self, stage: str, seed: int, lr: float | None, choices: Mapping[Any, Step]
     ) -> dict[Any, PlannedRun]:
-        """Plan a run for each arm. They are compared with each other, so one job trains them."""
+        """Plan a run for each arm. They are compared with each other, so one job trains them.
+
+        `choices` has the step that chooses each arm's rate. It is empty for a trial.
+        """
         train = self.case.train
         # A run calls its held-out rows "test". For a trial, those are the validation rows.
         held_out = Rows(train.data, train.split, "test" if stage == TEST else "validation")
@@ -196,7 +203,7 @@ def _label(keys: Keys) -> str:
 
 def noisy_rows(catalogue: Catalogue, split: Step, noise: float = 0.0) -> Rows:
     """Return a split's training rows, with the share `noise` of their labels changed."""
-    images = catalogue.images(split.name, "train")
+    images = catalogue.images(split.name, "train")  # A split is named by its data set's key.
     labels = catalogue.plan.step(
         "data.noise", "data/labels", split.name, data=images, split=split, share=noise
     )

@@ -1,4 +1,10 @@
-"""A comparison's table: each arm's gain over the base, paired by seed, and the answer in words."""
+"""A comparison's table: each arm's gain over the base, paired by seed, and the answer in words.
+
+An arm is one way of training, and the *base* is the first. Arms are compared within a *case*, such
+as one number of epochs. `metrics` has a row for each run. Its `stage` is "test" for a final run, or
+a rate such as "lr0.1" for a *trial*, which only served to choose the arm's learning rate. The
+provenance's `Design` says which columns identify a case and an arm.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -90,7 +96,10 @@ def paired(
 def _gain(
     by_arm: dict[tuple[object, ...], pd.Series], arm: Keys, rival: Keys, tests: int
 ) -> Interval:
-    """Return an arm's gain over a rival, undefined if that is the same arm or has no runs."""
+    """Return an arm's gain over a rival, undefined if that is the same arm or has no runs.
+
+    Each series of `by_arm` is indexed by seed, so a subtraction pairs the seeds.
+    """
     arm_values = by_arm[tuple(arm.values())]
     rival_values = by_arm.get(tuple(rival.values()))
     if rival_values is None or rival == arm:
@@ -104,6 +113,7 @@ def _gain(
 
 
 def _control_columns(control: Keys) -> list[str]:
+    """Name the columns of the gain over a control by its first value, such as `vs_easy_first`."""
     name = next(iter(control.values()))
     column = f"vs_{name}".replace("-", "_")
     return [column, f"{column}_low", f"{column}_high"]

@@ -1,4 +1,8 @@
-"""Figures 1 to 4 of the cscore paper."""
+"""Figures 1 to 4 of the cscore paper.
+
+They are drawn from the study's CSV files alone. In those, the column `setting` names the method:
+"bpr", "regression", a number of bins such as "bins-5", or a user's loss.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,10 +29,10 @@ class Results:
 
     # Each test set's title, by its name. The first is the held-out part of the training data set.
     datasets: dict[str, str]
-    metrics: pd.DataFrame
-    curves: pd.DataFrame
-    baselines: pd.DataFrame
-    histograms: pd.DataFrame
+    metrics: pd.DataFrame  # The final `value` for each method, seed, test set and metric.
+    curves: pd.DataFrame  # The same by `epoch`, on a fixed sample of each test set.
+    baselines: pd.DataFrame  # What a predictor that never sees the images would reach.
+    histograms: pd.DataFrame  # The `count` of true C-scores in each bin, which starts at `low`.
 
     @property
     def source(self) -> str:
@@ -105,7 +109,7 @@ def _over_epochs(
         end = curve["epoch"].max()
         axes.errorbar(end, final.mean(), final.std(), fmt="D", color=colour, mec="black", capsize=2)
     if axes.has_data():
-        axes.plot([], "D", color="white", mec="black", label="Whole test set")
+        axes.plot([], "D", color="white", mec="black", label="Whole test set")  # For the legend.
     else:
         style.message(axes, "No run has a curve.")
 
@@ -240,7 +244,7 @@ def main(
     with style.applied(style_sheet):
         drawing = FIGURES[number](results)
         note = origin.scope(about)
-        if number > 1:
+        if number > 1:  # Figure 1 shows the true scores, and no run.
             note += origin.divergence(runs)
         elif "estimator" in about.settings:
             note += " Where no C-scores were given, they are the workflow's own estimates."

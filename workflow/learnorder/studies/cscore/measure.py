@@ -1,4 +1,9 @@
-"""Metrics of the cscore runs, from their stored predictions."""
+"""Metrics of the cscore runs, from their stored predictions.
+
+A run stores its predictions under "final/<test set>/", and under "epoch<n>/<test set>/" for its
+curves. `rows` says which rows they are for. A binned loss predicts a `bin` and an `expected` score,
+and any other loss a `score`.
+"""
 
 from itertools import product
 from pathlib import Path

@@ -1,4 +1,12 @@
-"""The cscore study: learn to predict C-scores on one task, and test on it and on another."""
+"""The cscore study: learn to predict C-scores on one task, and test on it and on another.
+
+Each method, which is a loss such as BPR or regression, is trained for each seed on the training
+part of the *source* data set. It is tested on the source's test part, and on every scored image of
+the *unseen* task. Only a data set's training images have C-scores, so all these rows come from
+`images("train")`. The scores are the published ones, or are estimated by many small trainings.
+
+The studies `variants`, `overfitting` and `predictors` plan with the functions here too.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -81,6 +89,7 @@ def _scores(catalogue: Catalogue, dataset: Dataset) -> Step:
     runs = []
     ratios = []  # For each run, the share of the rows that it trains on.
     for ratio in estimator.ratios:
+        # The models of one round together hold out every row at least once.
         models = estimator.repeats * models_per_round(ratio)
         runs += held_out_runs(catalogue, estimator, Rows(images), ratio, models, dataset.has_groups)
         ratios += [ratio] * models
@@ -91,7 +100,7 @@ def _scores(catalogue: Catalogue, dataset: Dataset) -> Step:
         dataset.key,
         runs=runs,
         data=images,
-        ratios=ratios if dataset.has_groups else None,
+        ratios=ratios if dataset.has_groups else None,  # Otherwise each run records its own.
     )
 
 
@@ -150,7 +159,7 @@ def at_size_of(catalogue: Catalogue, source: Dataset, unseen: Dataset) -> Step:
 def training(catalogue: Catalogue, study: CScore, loss: Objective, seed: int) -> RunSpec:
     """Return the specification of one run that learns the source data set's C-scores."""
     train, tests = examples(catalogue, study)
-    if study.rows:
+    if study.rows:  # A sample is a split of its own, whose "train" has no validation row.
         train = replace(train, split=catalogue.sample(study.source, study.rows), part="train")
     return replace(
         run_spec(catalogue, study, seed=seed, train=train, tests=tests, objective=loss),

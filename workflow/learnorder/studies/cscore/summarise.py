@@ -34,7 +34,10 @@ def class_means(scores: np.ndarray, labels: np.ndarray, known: np.ndarray) -> np
 
 
 def trivial(dataset: str, scores: np.ndarray, constant: float, bins: list[int]) -> list[Baseline]:
-    """Return the baselines of each method: a constant, chance, and always the largest bin."""
+    """Return the baselines of each method: a constant, chance, and always the largest bin.
+
+    `scores` are the test rows' true ones, and `constant` is the mean of the training rows'.
+    """
     found = [
         Baseline(dataset, "constant", "regression", "mse", np.mean((scores - constant) ** 2)),
         Baseline(dataset, "chance", "bpr", "pair_accuracy", 0.5),
@@ -73,6 +76,14 @@ def main(
     histograms: Path,
     imagenet: Path | None = None,
 ) -> None:
+    """Write each test set's `baselines`, and the `histograms` of its whole data set.
+
+    Args:
+        train: The training rows, whose targets are their C-scores.
+        tests, truth: Each test set's rows and its true scores, by its key.
+        bins: The number of bins of each binned method.
+        imagenet: ImageNet's C-scores, if they are at hand, for a further histogram.
+    """
     training = select(train)
     mean_score = training.targets[training.rows].mean()
     rows = []

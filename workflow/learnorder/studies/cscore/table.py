@@ -1,4 +1,9 @@
-"""The cscore paper's Table 1: Spearman's correlation by test set and method."""
+"""The cscore paper's Table 1: Spearman's correlation by test set and method.
+
+`main` writes two files. `table` has the paper's layout, in which `src` is Spearman's rank
+correlation. `summary` has the same numbers in long form, for the report and the joined Table 1.
+A run's `setting` is its method, such as "bpr".
+"""
 
 from pathlib import Path
 

@@ -24,9 +24,10 @@ def main(
     """Write `length` draws from the split's training rows.
 
     Args:
+        targets: The labels of the whole data set, by which the pool keeps its classes balanced.
         first_share: The share of the rows that the pool starts with.
         growth_share: The share of the draws after which it holds all rows.
-        prediction: The rows' scores. Without them, the pool grows at random.
+        prediction: A score for each training row. Without them, the pool grows at random.
         shuffled: Draw each row as often as the curriculum does, but at random times.
     """
     rows = files.load(split, "train")

@@ -1,4 +1,9 @@
-"""An easy-first curriculum on the unseen task, against shuffling and controls at equal steps."""
+"""An easy-first curriculum on the unseen task, against shuffling and controls at equal steps.
+
+This is a comparison, so `comparison.plan.compare` plans its runs. There is a case for each share of
+wrong labels and number of steps. The predictor scores the rows with those same wrong labels. An
+arm's order lists the rows of all its steps: each *draw* is one row of one batch.
+"""
 
 from functools import partial
 from itertools import product
@@ -32,7 +37,7 @@ def easy_first(
     scores: Step,
     seed: int,
     length: int,
-    shuffled: bool | None = None,
+    shuffled: bool | None = None,  # None, unlike False, is left out of the step's identity.
 ) -> Step:
     """Plan a curriculum of `length` draws. If `shuffled`, the same draws come in a random order."""
     return catalogue.plan.step(
@@ -64,6 +69,7 @@ def _arms(catalogue: Catalogue, train: Rows, noise: float, steps: int, seed: int
         "shuffled": passes(catalogue, train, seed, length),
         "easy-first": curriculum("easy-first"),
         "same-exposure": curriculum("same-exposure", shuffled=True),
+        # Shuffled passes without the lowest scores, among which the wrong labels should be.
         "drop-suspects": passes(
             catalogue, train, seed, length, "hardest", settings.dropped, scores
         ),

@@ -12,6 +12,7 @@ STUDY = Study(
 
 
 def experiment(catalogue: Catalogue) -> Experiment:
+    # `folds` and `seeds`. One that is null keeps the ordering study's number.
     counts = catalogue.settings.more_folds.model_dump(exclude_none=True)
     grid = catalogue.settings.ordering.model_copy(update=counts)
     runs = ordering.runs(catalogue, grid)

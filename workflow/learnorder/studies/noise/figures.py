@@ -14,7 +14,7 @@ def _title(setting: str) -> str:
     match = names.GRID_SETTING.fullmatch(setting)
     if not match:
         return setting
-    if match["whole"]:
+    if match["whole"]:  # The setting's name ends in "-whole".
         return f"Batches of {match['batch']}, without the short last one"
     return f"Batches of {match['batch']}"
 

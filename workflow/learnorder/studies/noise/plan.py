@@ -1,4 +1,9 @@
-"""The grid's first setting with one thing varied at a time, with and without a short last batch."""
+"""The grid's first setting with one thing varied at a time, with and without a short last batch.
+
+"Noise" is the variation between runs, and not label noise. Under each seed, a case trains as many
+runs as the grid has folds, which differ only in the case's *source*: the order, the augmentation,
+the initial weights, or their rounding. The column `fold` numbers those runs, whatever the source.
+"""
 
 from dataclasses import replace
 from itertools import product
@@ -68,9 +73,11 @@ def _runs(catalogue: Catalogue, case: Case, seed: int) -> list[PlannedRun]:
     lr = grid.lrs[0]
     base = ordering.grid_spec(catalogue, model, lr, case.batch_size, seed)
     orders = ordering.folds(catalogue, base.train)
+    # While another source is varied, the order is one of the grid's folds, chosen by the seed.
     base = replace(base, order=orders[seed % len(orders)], drop_last=case.drop_last)
 
-    suffix = "-whole" if case.drop_last else ""
+    suffix = "-whole" if case.drop_last else ""  # Only whole batches are trained on.
+    # A `label` is a name for tables, and a `file_name` is the same name for paths.
     keys: Keys = {
         "setting": ordering.setting_name(model.label, lr, case.batch_size) + suffix,
         "source": case.kind.label if case.kind else case.source,

@@ -17,7 +17,7 @@ CAPTION = (
     "The last column is a ratio of variances. "
     "'Full batches only' leaves out the short last batch."
 )
-RATIO = ["vs_rounding", "ratio_low", "ratio_high"]
+RATIO = ["vs_rounding", "ratio_low", "ratio_high"]  # A source's variance over the rounding's.
 COLUMNS = ["setting", "source", "sd", "ci_low", "ci_high", "runs", *RATIO]
 
 
@@ -33,6 +33,7 @@ def deviations(metrics: pd.DataFrame) -> pd.DataFrame:
 
     rows = []
     for (setting, source), table in tables.items():
+        # In `components` and `order_ratio`, "order" means whatever varies along the columns.
         within_seed = components(table)["order"]
         over_rounding = Interval()
         if source != "rounding" and (setting, "rounding") in tables:

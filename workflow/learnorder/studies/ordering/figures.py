@@ -1,4 +1,8 @@
-"""Figures 1 to 5 of the ordering paper."""
+"""Figures 1 to 5 of the ordering paper.
+
+They are drawn from the study's CSV files alone. Widths are in inches: `style.room()` is the
+figure's, which a user's style sheet may change, and `style.label` wraps a text to fit.
+"""
 
 import math
 from collections.abc import Callable
@@ -22,8 +26,8 @@ LABELS = {
     "ndcg5": "NDCG@5",
     "loss": "Test loss",
 }
-PAPERS_BATCHES = [5, 8, 10]
-CLASS_GROUPS = 10
+PAPERS_BATCHES = [5, 8, 10]  # The batches of an epoch, counted from 1, that Figure 5 shows.
+CLASS_GROUPS = 10  # Figure 5 sums the classes into at most this many bars for each fold.
 ROOM_FOR_COUNTS = 4.5  # Inches. In a narrower Figure 5, the numbers on the bars would overlap.
 # Where each level of the grid's tree stands, as a share of the figure's width.
 LEVELS = {"Network": 0.15, "Rate": 0.41, "Batch": 0.56, "Runs": 0.82}
@@ -33,8 +37,9 @@ LEVELS = {"Network": 0.15, "Rate": 0.41, "Batch": 0.56, "Runs": 0.82}
 class Results:
     """The study's tables of measurements."""
 
-    metrics: pd.DataFrame
-    folds: pd.DataFrame
+    metrics: pd.DataFrame  # A row for each run: its setting, fold and seed, and each of `LABELS`.
+    folds: pd.DataFrame  # The `row` of the data set at each of a fold's first positions.
+    # For the first batches of two folds: each label's `count`, and its `share` of all rows.
     batches: pd.DataFrame
 
 
@@ -167,6 +172,7 @@ def other_networks(results: Results) -> Drawing:
 
 
 def _batch_size(counts: pd.DataFrame) -> int:
+    """Return the size of the batches. Each row of `counts` has one batch's count of each class."""
     return counts.iloc[0].sum()
 
 
@@ -254,6 +260,6 @@ def main(
     with style.applied(style_sheet):
         drawing = FIGURES[number](results)
         note = origin.scope(about)
-        if number in (3, 4):
+        if number in (3, 4):  # Only these show the runs' results.
             note += origin.divergence(runs)
         figure_files.save(drawing.noting(note), png, pdf, caption)

@@ -1,4 +1,8 @@
-"""One row of metrics for each classifier, from its stored predictions."""
+"""One row of metrics for each classifier, from its stored predictions.
+
+This writes metrics.csv for every study that trains classifiers, and not only for the ordering grid.
+A row has the run's keys, such as its setting and seed, and then its accuracies, NDCG and loss.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,11 @@
-"""The ordering study: the same training in several orders (folds), for several seeds."""
+"""The ordering study: the same training in several orders (folds), for several seeds.
+
+A *setting* is one network, learning rate and batch size, such as "resnet18-lr0.1-b256". All
+settings and seeds share the same folds. The studies `noise` and `more_folds` plan their runs with
+the functions here.
+
+A network's `label` names it in tables, and its `file_name` in paths. They can differ for a user's.
+"""
 
 from collections.abc import Sequence
 from itertools import product

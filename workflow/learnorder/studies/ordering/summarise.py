@@ -38,6 +38,7 @@ def _class_counts(fold: int, labels: np.ndarray, classes: int, batch_size: int) 
 
 
 def main(orders: list[Path], data: Path, batch_size: int, folds: Path, batches: Path) -> None:
+    """Write the tables `folds` and `batches`. `orders` has each fold's rows of the set `data`."""
     labels = files.load(data, "labels")
     classes = files.load_record(data)["classes"]
     counted_folds = (1, min(PAPERS_SECOND_FOLD, len(orders)))  # As in the paper's Figure 5.

@@ -1,4 +1,9 @@
-"""The ordering paper's Table 1, and the analysis of variance behind it."""
+"""The ordering paper's Table 1, and the analysis of variance behind it.
+
+For each setting of the grid, it tests whether the folds differ, with the seeds as replicates.
+`main` writes three files: `table` has the paper's columns, `anova` adds our further tests, and
+`summary` is `table` in long form, which the report and the joined Table 1 read.
+"""
 
 from pathlib import Path
 
@@ -69,6 +74,8 @@ def _beside_paper(ours: pd.DataFrame, dataset: str) -> pd.DataFrame:
 def _summarise(analysis: pd.DataFrame, about: Head) -> pd.DataFrame:
     """Return the ordering paper's rows of the Table 1 that combines both papers."""
     long = analysis.melt(["setting", "n", "note"], PAPERS_COLUMNS, "metric", ignore_index=False)
+    # `about.comparable` lists the settings that were planned as in the paper. The data must also
+    # turn out to be the whole of ImageNet.
     has_all_images = about.images == imagenet.ROWS
     comparable = long["setting"].isin(about.comparable) & has_all_images
     long = long.assign(

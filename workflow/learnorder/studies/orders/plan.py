@@ -1,4 +1,9 @@
-"""Each kind of order, beside shuffling and GraB, in short and longer trainings."""
+"""Each kind of order, beside shuffling and GraB, in short and longer trainings.
+
+This is a comparison, so `comparison.plan.compare` plans its runs from the arms that are made here.
+A kind of order is a plug-in of one of two forms. A function arranges one epoch, so its orders are
+stored before the training. A class may follow the training, so it runs inside it: it *listens*.
+"""
 
 import inspect
 
@@ -29,13 +34,16 @@ EXPORTED_KINDS = ("random", "same_start", "same_end", "balanced", "spread")
 
 
 def _arms(data: Catalogue, train: Rows, epochs: int, seed: int) -> Arms:
-    """Return the arms, as a user's comparison would. Every arm changes its order each epoch."""
+    """Return the arms, as a user's comparison would. Every arm changes its order each epoch.
+
+    `by_epochs` passes the arguments by name, and calls the catalogue `data`.
+    """
     settings = data.settings.orders
     arms: dict[str, Changes] = {"shuffled": {}}
     for name, method in settings.chosen.items():
         function = plugins.function("orders", method.kind)
         scores = None
-        takes_scores = plugins.asked(function, scores=None)
+        takes_scores = plugins.asked(function, scores=None)  # Empty without such a parameter.
         if takes_scores:
             scores = scored(data, settings.predictor, train)
         if inspect.isclass(function):

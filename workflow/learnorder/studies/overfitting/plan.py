@@ -1,4 +1,9 @@
-"""Each loss at each length of training, scored on its own training rows and on the test rows."""
+"""Each loss at each length of training, scored on its own training rows and on the test rows.
+
+The networks learn C-scores as in the cscore study, but from a sample of its training rows and with
+this study's augmentation, so that the longer runs can memorise them. Each run has two test sets:
+the source's test rows, and "train", which is the sample itself.
+"""
 
 from dataclasses import replace
 from itertools import product
@@ -71,10 +76,10 @@ def _runs(catalogue: Catalogue, sample: Sample, source: str) -> list[PlannedRun]
 
 def experiment(catalogue: Catalogue) -> Experiment:
     truths = cscore.truth(catalogue)
-    source = next(iter(truths))
+    source = next(iter(truths))  # The first test set is the held-out part of `cscore.source`.
     runs = []
     for sample in catalogue.settings.overfitting.samples:
         runs += _runs(catalogue, sample, source)
-    truth = truths[source]
+    truth = truths[source]  # It covers all rows of the data set, and so the training rows too.
     measure = cscore.measure({source: truth, "train": replace(truth, name="train")})
     return of_runs(STUDY, runs, measure, about(catalogue, [source], ["overfitting", "cscore"]))

@@ -1,4 +1,8 @@
-"""Each loss's lead over regression, paired by seed, at each length of training."""
+"""Each loss's lead over regression, paired by seed, at each length of training.
+
+A run was scored on two test sets: its own training rows, named "train", and held-out rows. `paired`
+averages over the seeds, and gives each loss's `gain` over regression with its interval.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,8 @@
-"""Vary the order alone, or the rounding alone, at each length and under each schedule."""
+"""Vary the order alone, or the rounding alone, at each length and under each schedule.
+
+To vary the rounding is to *nudge* each initial weight by one unit in the last place. If the order
+moves the final accuracy no more than that does, it has no lasting effect of its own.
+"""
 
 from dataclasses import replace
 from itertools import product
@@ -33,9 +37,11 @@ def _runs(
     train = Rows(dataset.images("train"))
     tests = {"test": Rows(dataset.images("test"))}
     base = run_spec(catalogue, training, seed=seed, train=train, tests=tests)
+    # With seeds of their own, which count from 1, these stay the same when the shuffling changes.
     base = replace(base, weights_seed=seed + 1, augmentation_seed=seed + 1)
 
     def keys(source: str, number: int) -> Keys:
+        """Name a repeat. As in the ordering study, the column `fold` numbers the repeats."""
         return recipe | {"source": source, "seed": seed, "fold": number + 1}
 
     job = f"epochs{epochs}-{schedule}-seed{seed}"

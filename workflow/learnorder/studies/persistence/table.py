@@ -20,7 +20,7 @@ COLUMNS = [
     "runs",
     "rounding_low",
     "rounding_high",
-    *RATIO,
+    *RATIO,  # The order's variance over the rounding's, and the two ends of its interval.
 ]
 CAPTION = (
     "Accuracy in percent, and its standard deviation within a seed, in points, when only the order "

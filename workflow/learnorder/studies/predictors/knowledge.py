@@ -39,6 +39,7 @@ def _knows_itself(predictor: Predictor, is_source: bool) -> Knowledge:
         return "training"
     if predictor.needs_labels:
         return "label"
+    # A joint network learns the source's classes too, which say nothing of another task's.
     if predictor.loss == JOINT and is_source:
         return "classes"
     return "image"
@@ -52,6 +53,7 @@ def needs_labels(level: Knowledge) -> bool:
 def is_pretrained(settings: Predictors, name: str, is_cscore_pretrained: bool) -> bool:
     """Return whether the predictor, or any that it blends, uses a pretrained network."""
     predictor = settings.named(name)
+    # Each of these may name a backbone. One without a `model` gives raw pixels.
     for space in (predictor.space, predictor.clusters):
         if space and settings.backbones[space].model:
             return True

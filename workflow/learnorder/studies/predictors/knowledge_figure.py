@@ -1,4 +1,8 @@
-"""The figure of the best predictor at each level of knowledge, with and without pretraining."""
+"""The figure of the best predictor at each level of knowledge, with and without pretraining.
+
+A level is the most that a predictor is told about the image that it scores. Each includes those
+before it: see `knowledge.py`.
+"""
 
 from pathlib import Path
 

@@ -1,6 +1,9 @@
 """Measure each predictor against the true scores, on the cscore study's test sets.
 
 For comparison, the table also has the class-mean baseline and the paper's methods.
+
+A predictor's file has a score for every row of the data set, so it is indexed with the test rows.
+A run of one of the paper's methods has stored its predictions for the test rows alone.
 """
 
 import time
@@ -57,7 +60,7 @@ class Prediction(Strict):
 
 
 class TestSet(NamedTuple):
-    key: str
+    key: str  # Its name in the stored runs.
     rows: np.ndarray  # The numbers of the test rows.
     scores: np.ndarray  # This and `labels` cover all rows of the data set.
     labels: np.ndarray
@@ -70,7 +73,7 @@ class Contender:
     name: str
     pairs: list[Pair]  # One for each seed.
     seconds: float
-    knows: Knowledge
+    knows: Knowledge  # The most that it is told about an image that it scores, such as "label".
     trains: bool = False  # Whether it trains a classifier on the scored data set.
     is_pretrained: bool = False
     is_oracle: bool = False  # Whether it has seen the scores that it is measured against.
@@ -174,6 +177,14 @@ def main(
     provenance: Path,
     unseen_split: Path | None = None,
 ) -> None:
+    """Write a row for each predictor and test set to `table`, and `about` to `provenance`.
+
+    Args:
+        runs: The runs of the paper's methods.
+        truth, tests: Each test set's true scores and its rows, by its key.
+        train: The source's training rows, which give the class means.
+        unseen_split: The split that has the unseen task's validation rows.
+    """
     rows = []
     for key, examples in tests.items():
         scores, labels = truth[key].load()

@@ -1,4 +1,17 @@
-"""Plan one predictor's scores for some rows, with all the evidence that it asks for."""
+"""Plan one predictor's scores for some rows, with all the evidence that it asks for.
+
+A predictor's module declares in `USES` which *evidence* it needs: features, neighbours, a recorded
+training and so on. Each becomes a step here, and the step `difficulty.predict` then calls the
+predictor. A *blend* has other predictors' scores as its `parts`, which are planned in the same way.
+
+A *fitted* predictor also uses "source": it learns from the true C-scores of `cscore.source`. That
+data set is split into "train" and "test", and "train" again into "fit" and "validation". It is
+fitted on "train", except that:
+
+- under `evaluate_on: validation`, it is fitted on "fit";
+- a blend with a network that learnt those C-scores is *stacked*: the network trains on "fit", and
+  the blend's weights are fitted on "validation".
+"""
 
 from dataclasses import dataclass, replace
 
@@ -25,14 +38,14 @@ class PlannedEvidence:
     data: Step
     split: Step | None = None
     targets: Step | None = None
-    dynamics: Step | None = None
-    margins: list[Step] | None = None
+    dynamics: Step | None = None  # A classifier's run that records how it learns each row.
+    margins: list[Step] | None = None  # Classifiers that each predict the rows that they left out.
     features: Step | None = None
     neighbours: Step | None = None
     support: Step | None = None
-    trained: PlannedTrained | None = None
-    truth: Step | None = None
-    parts: list[Step] | None = None
+    trained: PlannedTrained | None = None  # A network that learnt the source's C-scores.
+    truth: Step | None = None  # The true C-scores.
+    parts: list[Step] | None = None  # The scores of the predictors that a blend combines.
 
 
 @dataclass(frozen=True)
@@ -73,6 +86,7 @@ def work_behind(catalogue: Catalogue, scores: Step, dataset: str) -> list[Step]:
     given: tuple[Step, ...] = ()
     if dataset == catalogue.dataset(catalogue.settings.cscore.source).key:
         given = ancestry(cscore.scores(catalogue, dataset))
+    # A step's ancestry is the step itself, and all that it depends on.
     return [step for step in ancestry(scores) if step not in given and images in ancestry(step)]
 
 
@@ -93,6 +107,7 @@ class _Planner:
 
     @property
     def seed(self) -> int:
+        # A blend passes its `repeat` on to its parts, which may have fewer seeds than it has.
         return self.method.seed + self.repeat % self.method.seeds
 
     @property
@@ -180,6 +195,7 @@ class _Planner:
         return evidence
 
     def _features(self, dataset: str, space: str | None) -> Step:
+        """Plan the data set's frozen features. `space` names one of `predictors.backbones`."""
         assert space  # Validation of the settings ensures that this predictor has a `space`.
         backbone = self.catalogue.settings.predictors.backbones[space]
         return features(self.catalogue, dataset, backbone)

@@ -1,4 +1,9 @@
-"""Typeset the predictors' table: the best first, each with a short description."""
+"""Typeset the predictors' table: the best first, each with a short description.
+
+It reads predictors.csv, which has a row for each predictor and test set, and writes it as Markdown
+and LaTeX. A row is one of `predictors.methods`, a method of Table 1, or the class-mean baseline.
+`head` is the study's provenance, in which the settings are plain JSON without their defaults.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +18,7 @@ from learnorder.reporting.text import counted
 from learnorder.settings.layers import merge
 from learnorder.settings.plugged import JOINT
 
+# What each kind of predictor is. The braces take words for the predictor's settings.
 KINDS = {
     "ridge": "Ridge regression from {space} features, without labels",
     "neighbours": "The share of {k} neighbours by {space} that have its label",
@@ -49,12 +55,13 @@ def meaning(name: str, head: Head) -> str:
         return KINDS[name]
     if not method:
         return _trained_on_scores(name, head)
-    if name in head.described:
+    if name in head.described:  # The first line of its function's docstring.
         return head.described[name]
 
     measure = method.get("measure", "confidence")
     space = method.get("space")
-    words = {"k": "its", **method}  # The values for the placeholders in `KINDS`.
+    # The values for the placeholders in `KINDS`. Without a `k`, the text says "its neighbours".
+    words = {"k": "its", **method}
     words["of"] = ", ".join(map(names.predictor, method.get("of", [])))
     words["space"] = names.FEATURES.get(space, space)
     words["measure"] = MEASURES.get(measure, measure)

@@ -1,4 +1,9 @@
-"""Plan a network that learns the C-scores of `cscore.source`, and then scores a whole data set."""
+"""Plan a network that learns the C-scores of `cscore.source`, and then scores a whole data set.
+
+This is the evidence of a predictor of the kind `trained`. A run stores its outputs only for its
+test sets, so the data set to score must be one of them, with all its rows. The loss `JOINT` learns
+the source's classes together with its C-scores.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -52,7 +57,8 @@ def trained_network(
     spec = cscore.training(catalogue, study, objective, seed)
     if loss == JOINT:
         spec = replace(spec, train=replace(spec.train, with_labels=True), curves=None)
-    if spares_validation and not study.rows:  # A sample already excludes those rows.
+    # "fit" is the training part without the validation rows. A sample of `rows` is drawn from it.
+    if spares_validation and not study.rows:
         spec = replace(spec, train=replace(spec.train, part="fit"))
 
     source = catalogue.dataset(study.source)

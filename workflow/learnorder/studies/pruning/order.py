@@ -25,8 +25,8 @@ def main(
 
     Args:
         removed: The share of the rows to remove.
-        prediction: The rows' scores, if the rule needs them.
-        targets: The labels, if each class is to lose that share.
+        prediction: A score for each of the training rows, if the rule needs them. High is easy.
+        targets: The labels of the whole data set, if each class is to lose that share.
     """
     rows = files.load(split, "train")
     scores = files.load(prediction, "score") if prediction else np.zeros(len(rows))

@@ -1,4 +1,9 @@
-"""Prune the unseen task's training rows by each rule, and train for equally many steps."""
+"""Prune the unseen task's training rows by each rule, and train for equally many steps.
+
+This is a comparison, so `comparison.plan.compare` plans its runs. There is a case for each number
+of steps, and an arm for each rule, score and share removed. The first arm keeps all rows. An arm
+changes only the run's order, which lists the rows of all its steps.
+"""
 
 from functools import partial
 from itertools import product
@@ -84,7 +89,8 @@ def _ways(catalogue: Catalogue, train: Rows) -> list[Way]:
     ways = [Way("random", "none", "random", None)]
     for rule, predictor in product(BY_SCORE, settings.scores):
         ways.append(Way(rule, predictor, rule, scored(catalogue, predictor, train)))
-    if space := settings.herding:
+    if space := settings.herding:  # The name of a backbone.
+        # The rule "hardest" removes the lowest scores, which herding gives to its last picks.
         ways.append(Way("herding", space, "hardest", _herding(catalogue, train, space)))
     return ways
 
@@ -110,7 +116,7 @@ def experiment(catalogue: Catalogue) -> Experiment:
         split = catalogue.sample(dataset, settings.rows)
     else:
         split = catalogue.split(dataset)
-    train = noisy_rows(catalogue, split)
+    train = noisy_rows(catalogue, split)  # With no noise, so the labels are the true ones.
     ways = _ways(catalogue, train)
 
     cases = []
@@ -125,6 +131,6 @@ def experiment(catalogue: Catalogue) -> Experiment:
         cases,
         sections=["pruning", "predictors"],
         columns=("rule", "score", "removed"),
-        control={"rule": "random", "score": "none"},
+        control={"rule": "random", "score": "none"},  # It removes the same share as the arm.
         legend=LEGEND,
     )

@@ -1,4 +1,9 @@
-"""Curricula on the unseen task, one from each predictor's scores, beside shuffling."""
+"""Curricula on the unseen task, one from each predictor's scores, beside shuffling.
+
+This is a comparison, so `comparison.plan.compare` plans its runs, with a case for each number of
+steps. Each arm but the first is the curriculum study's easy-first order, and is named after the
+predictor that ranks its rows. The predictor "published" stands for the true C-scores.
+"""
 
 from functools import partial
 
@@ -26,6 +31,7 @@ def _arms(catalogue: Catalogue, train: Rows, steps: int, seed: int) -> Arms:
     settings = catalogue.settings.transfer
     length = steps * settings.recipe.batch_size
     arms = {"shuffled": {"order": passes(catalogue, train, seed, length)}}
+    # Skip a predictor that the user has set to null. The settings refuse any other unknown name.
     for predictor in filter(catalogue.settings.predictors.find, settings.predictors):
         name = f"{predictor.replace(':', '.')}-seed{seed}"
         scores = scored(catalogue, predictor, train)

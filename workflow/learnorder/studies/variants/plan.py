@@ -1,4 +1,10 @@
-"""The cscore paper's unreported variants, each beside the same method and seeds without it."""
+"""The cscore paper's unreported variants, each beside the same method and seeds without it.
+
+A variant is a switch in the cscore study's settings, such as `sigmoid`, which the paper says that
+it tried. Its baseline has the variant "none", and the same `setting`, by which the table pairs
+them. The settings `variants.pretraining` and `variants.divergence` may give some variants another
+training. Their `setting` then names the network too, such as "bpr-stock_resnet18".
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -47,6 +53,7 @@ def runs(catalogue: Catalogue) -> list[PlannedRun]:
         training_changes = getattr(settings, section, None) or {}
         changes = training_changes | all_off | {"seeds": settings.seeds, "methods": [method]}
         base = changed(catalogue.settings.cscore, changes, f"variants.{section}")
+        # Only some networks can load pretrained weights.
         if switch == "pretrained" and base.network.name not in TAKE_PRETRAINED:
             continue
         setting = f"{method}-{base.network.label}" if training_changes else method

@@ -1,4 +1,8 @@
-"""What each of the cscore paper's unreported variants gains, paired by seed."""
+"""What each of the cscore paper's unreported variants gains, paired by seed.
+
+`metrics` has a row for each run, test set and metric. A variant's baseline is the variant "none"
+with the same `setting`, which names the method.
+"""
 
 from pathlib import Path
 
@@ -12,7 +16,6 @@ CASES = ["setting", "dataset"]
 KEYS = ["variant", *CASES]
 # The table's names for the columns that `paired` gives.
 NAMES = {"setting": "method", "ci_low": "gain_low", "ci_high": "gain_high", "seeds": "n"}
-# The two forms of the logarithmic loss that diverge, in words.
 
 
 def diverged(metrics: pd.DataFrame) -> pd.Series:
