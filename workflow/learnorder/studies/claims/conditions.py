@@ -1,6 +1,10 @@
 """What a verdict was tested on, and the caveats that limit it.
 
-The report's answers give the same caveats where they rest on the same runs.
+The report's answers give the same caveats where they rest on the same runs. A function for a caveat
+returns a list of one sentence, or an empty list if the caveat does not apply.
+
+`results.head.settings` has the study's settings as plain JSON. A variant's `changes` are a part of
+those, such as `variants.pretraining`, with keys that override the section `cscore`.
 """
 
 import pandas as pd

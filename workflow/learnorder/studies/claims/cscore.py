@@ -1,6 +1,10 @@
 """The rules for the cscore paper's claims.
 
-`metrics` is the table of a study's runs: a row for each method, seed, test set and metric.
+Each rule estimates a quantity in several cases, and `all_above` or `all_below` turns those
+intervals into a `Finding`. `tests` is the number of intervals, for Bonferroni's correction.
+
+`metrics` is the table of a study's runs: a row for each method (its `setting`), seed, test set and
+metric. The rules on variants read that of the study `variants`, which also has a column `variant`.
 """
 
 from collections.abc import Collection, Sequence
@@ -80,7 +84,7 @@ def pixels_predict_poorly(
     One always predicts the mean score, and the other the mean score of the image's class.
     """
     baseline = baselines[baselines["dataset"] == source].groupby("baseline")["value"].first()
-    tests = len(methods) + 1
+    tests = len(methods) + 1  # Each method's ranking, and the fit of regression.
 
     errors = _by_seed(metrics, "mse", source, ["regression"])["regression"]
     explained = mean_interval(1 - errors / baseline["constant"], tests)
@@ -125,6 +129,7 @@ def logarithm_diverges(metrics: pd.DataFrame) -> Finding:
 
     The authors' code has that loss with the opposite sign. Its runs are counted, and not judged.
     """
+    # A run's flag is repeated for each test set. Keep one for each run.
     has_diverged = diverged(metrics).groupby(["variant", "seed"]).all()
     if "naive_log_bpr" not in has_diverged:
         return UNMEASURED
@@ -173,6 +178,10 @@ def neighbours_explain(
     """Judge whether the labels of an image's neighbours beat the paper's methods.
 
     Each side is the best of several, so the intervals are corrected for every such pair.
+
+    Args:
+        predictors: The table predictors.csv, with a Spearman for each predictor and test set.
+        neighbours, methods: The names in it of each side's predictors.
     """
     tests = len(neighbours) * len(methods) * predictors["dataset"].nunique()
     leads = {}

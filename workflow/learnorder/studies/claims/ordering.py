@@ -2,6 +2,10 @@
 
 Most rules read a cube: an array of accuracies with the axes network, rate, batch size, seed and
 fold. Every setting uses the same folds, so the intervals are jackknives over the folds.
+
+For that, `_products` replaces the axis of the n folds by one of n + 1 *samples*: all folds, and
+then all but each fold in turn. The statistics keep that last axis, and `_intervals` reduces it to
+an interval. The last rule reads the study `noise` instead of the grid.
 """
 
 from collections.abc import Callable
@@ -38,7 +42,7 @@ def finished_networks(metrics: pd.DataFrame) -> list[str]:
     out, so that it does not block the verdicts on a finished one.
     """
     runs = metrics.groupby(["model", "seed"], sort=False).size()
-    is_whole = runs == runs.max()
+    is_whole = runs == runs.max()  # The fullest network and seed is taken to have all its runs.
     whole_seeds = is_whole.groupby("model", sort=False).sum()
     finished = list(whole_seeds.index[whole_seeds >= 2])
     return finished or list(whole_seeds.index)
@@ -87,7 +91,10 @@ def _mean_of_settings(values: np.ndarray) -> np.ndarray:
 
 
 def _mean_correlation(axis: int, cube: np.ndarray) -> np.ndarray:
-    """Return the mean correlation, over the folds, of two settings that differ along `axis`."""
+    """Return the mean correlation, over the folds, of two settings that differ along `axis`.
+
+    Along `SEEDS`, these are two seeds of one setting. The result has a value for each sample.
+    """
     correlations = []
     for one, other in combinations(np.moveaxis(cube, axis, 0), 2):
         if axis != SEEDS:  # Pair every seed of one setting with every seed of the other.
@@ -103,6 +110,7 @@ def _log_ratio(axis: int, cube: np.ndarray) -> np.ndarray:
 
     The ratio is of the last level of `axis`, such as the highest rate, to the first.
     """
+    # Sums of squares serve as variances here, since their divisor cancels in the ratio.
     squares = _products(cube, cube).mean(SEEDS)
     log_deviations = np.log(squares) / 2
     return _mean_of_settings(log_deviations.take(-1, axis) - log_deviations.take(0, axis))
@@ -169,7 +177,7 @@ def balance_tables(noise: pd.DataFrame) -> dict[str, BalanceTables]:
     tables = {}
     for setting, runs in noise.groupby("setting", sort=False):
         balanced = runs[runs["source"] == "balanced"]
-        random = runs[runs["source"] == "order"]
+        random = runs[runs["source"] == "order"]  # The study's name for varying a random order.
         if len(balanced) and len(random):
             tables[str(setting)] = BalanceTables(
                 table_of(balanced, "acc1"), table_of(random, "acc1")

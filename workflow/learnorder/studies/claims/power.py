@@ -1,7 +1,10 @@
 """The power of the rules for the ordering paper's claims.
 
 Each rule is applied to many simulated experiments of the same size as ours, in which the true
-effect is known. The table says how often the rule reaches each verdict.
+effect is known: it is *planted*. The table says how often the rule reaches each verdict.
+
+Three rules read a *cube*: the grid's accuracies, with the axes network, rate, batch size, seed and
+fold. The fourth reads `BalanceTables`: seeds x folds, with balanced batches and with random ones.
 """
 
 from collections import Counter
@@ -56,6 +59,8 @@ def _random_cube(
     in_one_run = rng.normal(0, (1 - carried) ** 0.5, shape)
     in_one_setting = rng.normal(0, (carried - shared) ** 0.5, (networks, rates, batches, 1, folds))
 
+    # The three parts together have a variance of 1. They are scaled by `ratio` at the highest rate,
+    # and by `ratio` again at the largest batch.
     exponents = np.add.outer(np.linspace(0, 1, rates), np.linspace(0, 1, batches))
     scales = ratio ** exponents[:, :, None, None]
     return (in_all_settings + in_one_run + in_one_setting) * scales
@@ -81,6 +86,7 @@ def _try_larger(shape: Shape, rng: np.random.Generator, planted: float) -> Findi
 def _try_balance(
     measured: dict[str, BalanceTables], rng: np.random.Generator, planted: float
 ) -> Finding:
+    """Try the rule where balanced batches leave the share `planted` of the standard deviation."""
     simulated = {}
     for setting, tables in measured.items():
         balanced = planted * _random_table(tables.balanced.shape, rng)

@@ -2,6 +2,11 @@
 
 `CLAIMS` lists each claim of both papers, with the study that tests it and a function that applies
 its rule to that study. A claim whose study is absent is "not measured".
+
+The rules themselves are in `cscore.py` and `ordering.py`. Each gives a `Finding`: a verdict, and a
+check for each case of the claim. The functions here fetch a rule's tables, and add what it was
+tested on and its caveats. power.csv says how often the ordering rules reach each verdict in
+simulations.
 """
 
 from collections.abc import Callable, Sequence
@@ -101,7 +106,7 @@ def _neighbours_explain(results: StudyResults) -> Judgement:
 def _on_grid(rule: Callable[[np.ndarray], Finding], results: StudyResults) -> Judgement:
     """Apply one of the rules that read the whole grid of the ordering paper."""
     metrics = results.metrics()
-    cube = ordering.as_cube(metrics)
+    cube = ordering.as_cube(metrics)  # The accuracies, by network, rate, batch size, seed and fold.
     if cube is None:
         requirement = f"It needs a whole seed with at least {ordering.FEWEST_FOLDS} folds."
         return Judgement(Finding("not measured", f"{UNMEASURED.evidence} {requirement}"))

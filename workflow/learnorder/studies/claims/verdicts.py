@@ -138,6 +138,7 @@ def _worst(checks: list[Check], bound: _Bound) -> Check:
         return candidates[0]
 
     def strength(check: Check) -> tuple[float, float]:
+        """Return how far the interval's worse end, and then the estimate, clear the threshold."""
         margins = bound.margins(check.interval)
         if np.isnan(margins.low):  # There are too few runs for an interval.
             return margins.value, margins.value
