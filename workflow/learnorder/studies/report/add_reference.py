@@ -1,4 +1,16 @@
-"""Add finished runs, from this machine or another, to the committed reference of a scale."""
+"""Add finished runs, from this machine or another, to the committed reference of a scale.
+
+This is `snakemake add_reference`. The reference keeps measurements (CSV files and provenance), and
+no runs. `runs_from` names one of two things:
+
+- A folder of stored runs. Those that the settings plan are copied to this folder's results/, and
+  measured. The *store* is those files under results/.
+- A *parcel*: the zip file of measurements that `python -m learnorder.measure` wrote elsewhere.
+
+Either way, the new rows are merged with those that the reference has, so a study can be filled a
+few runs at a time. The study `predictors` has a row for each predictor rather than for each run, so
+it has functions of its own.
+"""
 
 import tempfile
 from collections.abc import Sequence
@@ -53,7 +65,10 @@ def _with_knowledge(rows: pd.DataFrame, call: Call) -> pd.DataFrame:
 def _replace_predictor_rows(
     catalogue: Catalogue, call: Call, folder: Path, stored: Sequence[object]
 ) -> None:
-    """Measure the `stored` predictions into an existing table, and keep its other rows."""
+    """Measure the `stored` predictions into an existing table, and keep its other rows.
+
+    Only rows of predictors and data sets that are no longer planned are dropped.
+    """
     table = folder / call.outputs["table"]
     provenance_file = folder / call.outputs["provenance"]
     old_rows = _with_knowledge(read_csv(table), call)
@@ -63,6 +78,7 @@ def _replace_predictor_rows(
     cscore = old_head.settings["cscore"]
     head = call.arguments["about"]
     head = replace(head, settings=head.settings | {"cscore": cscore})
+    # This overwrites both files, with the new rows alone.
     merge.perform(catalogue, call, folder, predictions=stored, runs=[], about=head)
 
     rows = pd.concat([old_rows, read_csv(table)]).drop_duplicates(PREDICTOR_KEYS, keep="last")
@@ -82,7 +98,8 @@ def _replace_predictor_rows(
 def add_predictors(catalogue: Catalogue, call: Call, folder: Path) -> int:
     """Measure the stored predictions, and keep the other rows that `folder` has.
 
-    Return the number of predictions that were measured.
+    `call` is the study's measuring call. Its `predictions` are the predictors' scores, and its
+    `runs` are those of the paper's methods. Return the number of predictions that were measured.
     """
     stored = [each for each in call.arguments["predictions"] if not missing(each)]
     finished = [each for each in call.arguments["runs"] if not missing(each)]
@@ -216,6 +233,7 @@ def _settings(root: Path, given: Settings) -> Settings:
     settings = given
     if not given.tag:
         settings = bundle.shipped(root, given.model_dump(mode="json", include=set(USER_SETTINGS)))
+    # Runs that an older version of the code trained count too. The provenance marks them.
     return settings.model_copy(update={"keep_old_runs": True})
 
 

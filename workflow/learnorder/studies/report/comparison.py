@@ -1,7 +1,11 @@
 """comparison.csv: a variation beside its scale's own settings.
 
 The variation is the *tagged* side, and the scale's own settings are the *plain* side. Each row is
-one metric's difference between them, paired by seed.
+one metric's difference between them, paired by seed. This is what `snakemake compare` writes.
+
+The studies' tables of metrics have different columns, so `by_seed` first gives them one form. A
+*setting* is then whatever else identifies a run, apart from its data set, seed and fold: a method,
+a cell of the ordering grid, or an arm and its case.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -52,7 +56,7 @@ def by_seed(metrics: pd.DataFrame, dataset: str) -> pd.DataFrame:
         metrics = metrics[["predictor", "dataset", "spearman"]].assign(seed=0)
     if "stage" in metrics:  # Leave out the trials that only choose a learning rate.
         metrics = metrics[~metrics["stage"].str.startswith("lr")]
-    if "metric" not in metrics:
+    if "metric" not in metrics:  # A column for each metric becomes a row for each.
         measured = [name for name in (*METRICS, "spearman") if name in metrics]
         others = metrics.columns.difference(measured, sort=False)
         metrics = metrics.melt(id_vars=others, value_vars=measured, var_name="metric")

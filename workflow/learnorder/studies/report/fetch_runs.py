@@ -1,4 +1,13 @@
-"""Copy runs that were trained elsewhere into this folder's store, if they are the planned ones."""
+"""Copy runs that were trained elsewhere into this folder's store, if they are the planned ones.
+
+`add_reference` calls this before it measures. The *store* is this folder's results/. A step's file
+lies there as <name>-<digest of its settings>/<digest of its code>.npz, such as
+bpr-seed0-1a2b/3c4d.npz, and its *identity* here is the name of that folder. A file is copied under
+its own name, so a run of older code stays recognisable as one.
+
+A run is found by its name, and accepted if its recorded settings are the planned ones. Comparing
+those, and not only the identities, lets a refusal say which setting differs.
+"""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -46,6 +55,7 @@ def _difference(run: Step, file: Path) -> str | None:
     found = _flattened(files.load_record(file)["settings"])
     differing = [key for key in wanted | found if wanted.get(key) != found.get(key)]
     if not differing:
+        # The pretrained model is the one part of an identity that `_flattened` leaves out.
         is_same = _identity(file) == _identity(run.path)
         return None if is_same else "its pretrained model differs"
     # A setting that the user typed says more than the identity of the data or of an order.
@@ -85,7 +95,7 @@ def fetch(catalogue: Catalogue, experiments: Iterable[Experiment], source: Path)
             unplanned = [file for file in candidates if _identity(file) not in planned]
             if unplanned and not accepted:
                 refused.append(f"{_identity(unplanned[0])}: {differences[unplanned[0]]}")
-        else:
+        else:  # An input of the runs or of the measuring, such as an order or some scores.
             accepted = [file for file in candidates if _identity(file) == _identity(step.path)]
         for file in accepted:
             target = step.path.with_name(file.name)

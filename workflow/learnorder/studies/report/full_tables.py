@@ -31,6 +31,7 @@ def _predictors(results: StudyResults) -> pd.DataFrame:
 
 
 def _full_table(results: StudyResults, stem: str) -> PageTable:
+    """Return the table whose path, without a suffix, is `stem`, with its keys in one column."""
     frame = _predictors(results) if stem == "cscore/predictors" else results.table(stem)
     if "mean_acc1" in frame:  # Every other table has accuracy in percent.
         frame["mean_acc1"] *= 100
@@ -38,7 +39,7 @@ def _full_table(results: StudyResults, stem: str) -> PageTable:
     if "dataset" in frame:
         frame = frame.replace({"dataset": results.head.datasets})
 
-    design = results.head.comparison
+    design = results.head.comparison  # For a comparison: the columns that name an arm and a case.
     if design:
         keys = [key for key in [*design.base, *design.cases] if key in frame]
         if "dataset" not in keys:  # The caption names it.

@@ -1,4 +1,10 @@
-"""Measure finished runs, and merge measurements into a folder that is laid out as a reference."""
+"""Measure finished runs, and merge measurements into a folder that is laid out as a reference.
+
+`snakemake add_reference` and `python -m learnorder.measure` both fill such a folder a few runs at a
+time. `folder` is one study's: it holds its CSV files and provenance.json. A run is identified there
+by its *keys*, such as its setting and seed. Rows always follow the order of the plan, so the files
+do not depend on the order in which runs arrived.
+"""
 
 import tempfile
 from dataclasses import replace
@@ -81,9 +87,10 @@ def merge(experiment: Experiment, source: Path, folder: Path) -> int:
     # Each run's position in the plan, by the values of its keys.
     places = {tuple(entry.keys.values()): place for place, entry in enumerate(experiment.runs)}
 
-    if experiment.summarise:
+    if experiment.summarise:  # Its files describe the data and not the runs, so they are whole.
         for file in experiment.summarise.outputs.values():
             copy.main(source / file, folder / file)
+    # The measuring call may write more than this study keeps, such as curves.csv for `variants`.
     kept = {Path(file).name for file in experiment.study.measurements}
     for file in kept.intersection(experiment.measure.outputs.values()):
         _merge_rows(source / file, folder / file, keys, places)

@@ -41,7 +41,7 @@ def _named_in(settings: object) -> list[Section]:
     for key, value in settings.items():
         if key == "network" and "name" in value:
             networks.append(value)
-        elif key == "models" and isinstance(value, list):
+        elif key == "models" and isinstance(value, list):  # The grid's. Elsewhere it is a count.
             networks += value
         else:
             networks += _named_in(value)
@@ -50,6 +50,7 @@ def _named_in(settings: object) -> list[Section]:
 
 def trained(results: StudyResults) -> list[str]:
     """Describe each network that a study trained."""
+    # Only the sections that the study reads, such as `noise` and `ordering`, with its own first.
     settings = results.head.settings
     in_own_section = _named_in(settings.get(results.name))
     if results.name == "noise":  # It varies the first setting of the ordering grid.

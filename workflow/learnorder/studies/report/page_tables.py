@@ -50,7 +50,7 @@ def page_table(
     """
     columns = for_reading(with_intervals(frame, decimals))
     plain = names.in_columns(frame)
-    filled = plain.loc[:, plain.replace("", None).notna().any()]
+    filled = plain.loc[:, plain.replace("", None).notna().any()]  # Without the empty columns.
     csv = filled.to_csv(index=False, float_format=f"%.{RESULT_DIGITS}g", lineterminator="\n")
     label = latex_text.label("tab", Path("report", name))
     latex = latex_table.table(columns, caption, label, [])
@@ -94,5 +94,5 @@ def stored_caption(table: Path) -> str:
     """Return the caption of a study's table, from the Markdown file beside its CSV file."""
     markdown = table.with_suffix(".md").read_text(encoding="utf-8")
     first_paragraph = markdown.partition("\n\n")[0]
-    unescaped = re.sub(r"\\(.)", r"\1", first_paragraph)
+    unescaped = re.sub(r"\\(.)", r"\1", first_paragraph)  # Remove Markdown's backslashes.
     return " ".join(unescaped.splitlines())

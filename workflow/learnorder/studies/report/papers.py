@@ -1,4 +1,8 @@
-"""The report's opening: what each paper ran and found, beside what we ran and found."""
+"""The report's opening: what each paper ran and found, beside what we ran and found.
+
+`results` is the study "cscore" or "ordering". Its table `summary` is our Table 1 in long form, and
+`published()` is the papers' in the same form.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +22,7 @@ class Paper(NamedTuple):
     authors: str
     arxiv: str
     summary: str
-    ran: str
+    ran: str  # The paper's own data, networks and numbers of runs.
 
 
 PAPERS = {

@@ -1,4 +1,8 @@
-"""One small zip file that carries a machine's measurements, laid out as the reference is."""
+"""One small zip file that carries a machine's measurements, laid out as the reference is.
+
+`python -m learnorder.measure` packs it, and `snakemake add_reference` unpacks it. It holds
+<scale>/<study>/ with each study's CSV files and provenance, and perhaps `BENCHMARK`.
+"""
 
 import zipfile
 from pathlib import Path

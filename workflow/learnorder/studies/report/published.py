@@ -109,8 +109,9 @@ def with_published(ours: pd.DataFrame) -> pd.DataFrame:
     theirs = theirs[theirs["study"] == study]
 
     if study == "ordering" and trained_on in ORDERING_DATASETS:
+        # Repeat each of the paper's rows under our data set and each stand-in, so that ours match.
         theirs = theirs.assign(dataset=trained_on, setting=theirs["setting"].map(stand_ins))
         theirs = theirs.explode("setting")
     elif study == "ordering" or trained_on != CSCORE_SOURCE:
-        theirs = theirs.iloc[:0]
+        theirs = theirs.iloc[:0]  # No row, but the columns are still added.
     return ours.merge(theirs, how="left", on=["study", "dataset", "setting", "metric"])

@@ -1,6 +1,10 @@
 """published.csv: every result that the papers print, beside our measurement of the same thing.
 
 Ours is left empty where we have nothing like it, as on the digits or on a user's images.
+
+Each of a paper's numbers is a `Result`, and `_our_cscore` or `_our_ordering` finds ours for it. In
+the ordering study, ours may come from a *stand-in*: a setting that scales the paper's down, with a
+narrower network or a smaller batch. The column `measured_on` says which.
 """
 
 from pathlib import Path
@@ -46,8 +50,8 @@ class Result(NamedTuple):
 
     study: str
     dataset: str
-    setting: str
-    metric: str
+    setting: str  # Such as "bpr", "resnet18-lr0.1-b512" or "batch-9". It may be empty.
+    metric: str  # A key of `QUANTITIES`.
     published: float
 
 
@@ -99,7 +103,7 @@ def _our_cscore(result: Result, results: StudyResults, metrics: pd.DataFrame) ->
     if head.first_dataset != published.CSCORE_SOURCE or result.dataset not in head.datasets:
         return Ours()
     title = head.datasets[result.dataset]
-    comparable = bool(head.comparable)
+    comparable = bool(head.comparable)  # It lists all the paper's methods, or none.
     if result.metric == "commonest_score":
         histograms = results.table("cscore/histograms")
         return Ours(_commonest_score(histograms, result.dataset), comparable, title)
@@ -126,7 +130,7 @@ def _our_missing_classes(result: Result, results: StudyResults, summary: pd.Data
     batches = results.table("ordering/batches")
     batch = batches[batches["batch"] == int(result.setting.removeprefix("batch-"))]
     counts = batch.pivot(index="label", columns="fold", values="count")
-    if set(counts.columns) != {1, 8}:
+    if set(counts.columns) != {1, 8}:  # We ran fewer than 8 folds, or an epoch has no such batch.
         return Ours()
     if result.metric == "classes_only_in_fold_1":
         is_missing = (counts[1] > 0) & (counts[8] == 0)

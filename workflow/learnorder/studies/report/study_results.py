@@ -16,7 +16,7 @@ class StudyResults:
 
     name: str
     root: Path  # The folder of a scale or of a tag, such as results/cpu.
-    head: Head
+    head: Head  # The provenance's header: the study's scale, data sets and settings.
     runs: list[RunRecord]
 
     def table(self, stem: str) -> pd.DataFrame:

@@ -1,4 +1,8 @@
-"""table1.csv: our Table 1 for both papers in long form, beside their published values."""
+"""table1.csv: our Table 1 for both papers in long form, beside their published values.
+
+Each paper's study writes its rows as summary.csv, with one for each data set, setting and metric.
+A row is `comparable` if it was measured with the paper's own data, network and schedule.
+"""
 
 from pathlib import Path
 

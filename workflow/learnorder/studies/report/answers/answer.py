@@ -1,4 +1,4 @@
-"""What an answer consists of."""
+"""What the report's answer to a study's question consists of."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,9 @@
-"""The answers to the questions on predicting an image's difficulty."""
+"""The answers to the questions on predicting an image's difficulty.
+
+`cscore`, `predictors`, `variants` and `overfitting` each read the tables of the study of that name.
+Each returns the `Answer` that the report shows: an action that a rule on the numbers picks, its
+reason, short tables and caveats.
+"""
 
 import pandas as pd
 
@@ -22,6 +27,7 @@ LABELS_HELP = (
     "A score from a training on the images, or from their neighbours, needs those images' labels. "
     "The paper's methods see only pixels, so their task is harder."
 )
+# The variants that may be recommended. The study's other two only test for divergence.
 VARIANTS = {
     "sigmoid": "a sigmoid head",
     "class_weights": "class weights",
@@ -60,6 +66,7 @@ def _table1(results: StudyResults) -> list[PageTable]:
 
 
 def _results_in_text(results: StudyResults) -> PageTable:
+    """Return the numbers that the paper gives outside its Table 1, beside ours."""
     rows = beside_ours(results).query("metric not in ['spearman', 'spearman_std']")
     rows = rows[["quantity", "dataset", "published", "ours"]].rename(columns={"published": "paper"})
     caption = "The results in the paper's text, which it rounds to one or two digits, and ours."
@@ -89,6 +96,7 @@ def best_within(table: pd.DataFrame, seconds: float) -> str | None:
     usable = table[~table["predictor"].isin(NEED_TRUE_SCORES)]
     by_predictor = usable.groupby("predictor", sort=False)
     means = by_predictor["spearman"].mean()
+    # A predictor has a row for each test set, and its cost is that on the first.
     affordable = means[by_predictor["seconds"].first() <= seconds].dropna()
     return None if affordable.empty else str(affordable.idxmax())
 
@@ -175,7 +183,7 @@ def _divergence(table: pd.DataFrame, results: StudyResults) -> str:
         "naive_log_bpr": "With the logarithmic loss as the paper prints it",
         "turned_log_bpr": "With the sign that the authors' code has",
     }
-    diverged = table.groupby("variant")["diverged"].max()
+    diverged = table.groupby("variant")["diverged"].max()  # Each test set's row has the same count.
     sentences = []
     for variant, form in forms.items():
         if variant in diverged:

@@ -1,4 +1,8 @@
-"""The answers to the questions on how much the order of the data matters."""
+"""The answers to the questions on how much the order of the data matters.
+
+Each public function is named after a study, and reads its tables. It returns the `Answer` that the
+report shows: an action that a rule on the numbers picks, its reason, short tables and caveats.
+"""
 
 import numpy as np
 import pandas as pd
@@ -72,6 +76,7 @@ def _batches_in_words(batch_size: int, classes: int) -> str:
 
 
 def _results_in_text(results: StudyResults) -> PageTable:
+    """Return the paper's counts of the classes that one fold's batch has and another's lacks."""
     rows = beside_ours(results)
     rows = rows[~rows["metric"].isin(TABLE1_METRICS)]
     theirs = _batches_in_words(PAPERS_BATCH, PAPERS_CLASSES)
@@ -103,7 +108,7 @@ def ordering(results: StudyResults) -> Answer:
 def more_folds(results: StudyResults) -> Answer:
     """Say whether an order that did well under one seed is worth keeping for another."""
     metrics = results.metrics()
-    share = carried_share(metrics)
+    share = carried_share(metrics)  # The part of the order's variance that all seeds share.
     if pd.isna(share.low):
         return Answer(TOO_FEW_RUNS, "It takes two seeds with at least four folds each.")
     if share.high < 0.5:
@@ -124,7 +129,7 @@ def more_folds(results: StudyResults) -> Answer:
 def noise(results: StudyResults) -> Answer:
     """Say whether another order moves accuracy more than the smallest possible disturbance."""
     table = results.table("ordering/noise")
-    setting = table["setting"].iloc[0]
+    setting = table["setting"].iloc[0]  # The grid's first, in which every source was varied.
     rows = table[table["setting"] == setting]
     by_order = rows[rows["source"] == "order"].iloc[0]
     ratio = Interval(by_order["vs_rounding"], by_order["ratio_low"], by_order["ratio_high"])

@@ -1,4 +1,9 @@
-"""The answer to whether order matters on Tiny ImageNet, beside the paper and our CIFAR runs."""
+"""The answer to whether order matters on Tiny ImageNet, beside the paper and our CIFAR runs.
+
+Those runs are a variation of the ordering study, whose reference may hold only some of its seeds.
+The answer rests on the *carried share*: the part of the variance across folds that is the same
+under every seed. `as_cube` arranges the accuracies of the seeds that have all their runs.
+"""
 
 import numpy as np
 import pandas as pd

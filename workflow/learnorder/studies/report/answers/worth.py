@@ -1,4 +1,10 @@
-"""Whether an arm of a comparison is worth using: it must gain, and repay the time that it costs."""
+"""Whether an arm of a comparison is worth using: it must gain, and repay the time that it costs.
+
+`table` is a comparison's table, with a row for each arm of each *case*, such as a number of steps.
+A row has the arm's `accuracy`, its `gain` over the base arm with a 95% interval, and the `seconds`
+of a run. The base arm's runs are called *plain*. An arm may gain at equal steps, and still be of no
+use: if its scores take 60 seconds, a plain run that is 60 seconds longer may do as well.
+"""
 
 from enum import Enum
 
@@ -25,7 +31,7 @@ class Worth(Enum):
 def _corrected(arm: pd.Series, comparisons: int) -> Interval:
     """Return an arm's gain with a Bonferroni-corrected interval, from its ordinary one."""
     degrees_of_freedom = arm["seeds"] - 1
-    t_quantile = around(0, 1, degrees_of_freedom).high
+    t_quantile = around(0, 1, degrees_of_freedom).high  # The 95% margin of a standard error of 1.
     standard_error = (arm["ci_high"] - arm["gain"]) / t_quantile
     return around(arm["gain"], standard_error, degrees_of_freedom, comparisons)
 
@@ -36,6 +42,7 @@ def _worth_of_gain(arm: pd.Series, plain: pd.DataFrame, design: Design) -> Worth
     `plain` has the base arm's rows. The arm is beaten if one of them is as accurate in no more
     time.
     """
+    # Keep the plain runs under the arm's own conditions, but of any length.
     for key in design.cases:
         if key not in LENGTHS:
             plain = plain[plain[key] == arm[key]]
