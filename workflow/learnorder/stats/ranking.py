@@ -5,7 +5,7 @@ from scipy import stats
 
 from learnorder.core.streams import stream
 
-PAIR_BATCH = 512  # The `batch` of `pair_accuracy` for the metric of that name in our tables.
+PAIR_BATCH = 512  # In our tables, `pair_accuracy` counts only pairs within batches of this size.
 
 
 def spearman(predicted: np.ndarray, true: np.ndarray) -> float:

@@ -5,7 +5,8 @@ planned under the active settings: its runs, and the calls that turn them into m
 
 A data set has three labels. Its *key* is used in stored runs, its *name* in tables, and its *title*
 in captions. For CIFAR-100 they are "cifar100", "cifar100" and "CIFAR-100". For a folder of a user's
-images, the key is "images-<digest>". A test set has its data set's key, perhaps with `VALIDATION`.
+images, the key is "images-<digest>". Here, a test set goes by its data set's key, perhaps with the
+suffix `VALIDATION`.
 """
 
 from collections.abc import Mapping, Sequence

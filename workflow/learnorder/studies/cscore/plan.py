@@ -3,7 +3,7 @@
 Each method, which is a loss such as BPR or regression, is trained for each seed on the training
 part of the *source* data set. It is tested on the source's test part, and on every scored image of
 the *unseen* task. Only a data set's training images have C-scores, so all these rows come from
-`images("train")`. The scores are the published ones, or are estimated by many small trainings.
+`images("train")`. The scores are the published ones, or are estimated by training on subsets.
 
 The studies `variants`, `overfitting` and `predictors` plan with the functions here too.
 """

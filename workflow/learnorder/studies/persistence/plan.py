@@ -1,7 +1,7 @@
 """Vary the order alone, or the rounding alone, at each length and under each schedule.
 
-To vary the rounding is to *nudge* each initial weight by one unit in the last place. If the order
-moves the final accuracy no more than that does, it has no lasting effect of its own.
+To vary the rounding is to *nudge* each initial weight by one unit in the last place. How far that
+moves the final accuracy is the yardstick for the effect of the order.
 """
 
 from dataclasses import replace

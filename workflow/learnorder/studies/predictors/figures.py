@@ -1,7 +1,7 @@
 """The figure of the predictors: the quality and cost of each, and the best that a budget buys.
 
-It has a panel for each test set, and a line for each predictor, the cheapest at the top. A step line
-follows the best Spearman so far. A name is bold if the predictor is worth its extra cost.
+It has a panel for each test set, and a row for each predictor, the cheapest at the top. A stepped
+line follows the best Spearman so far. A name is bold if the predictor is worth its extra cost.
 """
 
 from pathlib import Path

@@ -1,7 +1,7 @@
 """What predicts C-scores? Each predictor scores the source and the unseen task.
 
 Each is then measured against the true C-scores, on the cscore study's test sets. The experiment
-lists no runs of its own: the trainings that a predictor needs are inputs of its scores, and a single
+lists no runs of its own: the trainings that a predictor needs are inputs of its scores, and one
 call, `measure`, writes both the table and the provenance.
 """
 
