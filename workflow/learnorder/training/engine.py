@@ -1,4 +1,9 @@
-"""The arithmetic of a run: precision, determinism and compilation on one device."""
+"""The arithmetic of a run: precision, determinism and compilation on one device.
+
+`jobs.py` starts an engine for each run. It comes from the run's `precision` and `deterministic`,
+and from `Machine`, the settings that are no part of a run's identity. Among those, `compile` is
+true, false or "auto", which compiles only the runs that are long enough to gain by it.
+"""
 
 import copy
 import os
@@ -87,7 +92,10 @@ class Engine:
 def start_engine(
     device: torch.device, machine: Machine, precision: Precision, deterministic: bool
 ) -> Engine:
-    """Choose the precision, and set torch's process-wide options for a run."""
+    """Choose the precision, and set torch's process-wide options for a run.
+
+    `deterministic` matters only on CUDA. There it allows only kernels that repeat bit for bit.
+    """
     cuda = device.type == "cuda"
     if precision == "auto":
         precision = _fastest_precision(device)

@@ -1,4 +1,8 @@
-"""Per-example predictions of a trained model."""
+"""Per-example predictions of a trained model.
+
+`run.py` calls this for each test set. The `Task` is the run's objective: it decides what is stored
+for an example, such as its predicted score or the rank of its label. The `Feed` gives the images.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable

@@ -1,4 +1,11 @@
-"""Which rows a run trains on and is tested on, and their targets."""
+"""Which rows a run trains on and is tested on, and their targets.
+
+A run names each of these sets by an `Examples`, which points to stored files: a prepared data set,
+perhaps a split (lists of rows, by the name of each part), and perhaps targets that replace the
+labels, such as C-scores or corrupted labels. No image is loaded here: the feeds do that.
+
+To estimate C-scores, many runs each train on a random `Subset`, and predict the rows left out.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -44,6 +51,9 @@ def held_out_mask(count: int, subset: Subset) -> np.ndarray:
 
     Successive subsets leave out successive windows of a random permutation. Once they cover it, a
     new one is drawn. Each subset is uniformly random, yet every row is soon held out.
+
+    With 10 rows and a `ratio` of 0.7 to train on, subsets 0 to 3 leave out the places 0-2, 3-5, 6-8
+    and 9, 0, 1 of the first permutation. Subset 4 starts on the second.
     """
     width = math.ceil(count * (1 - subset.ratio) - 1e-9)  # Rounding error must not add a row.
     width = min(width, count - 2)  # Batch norm needs two rows to train on.
@@ -58,6 +68,8 @@ def held_out_mask(count: int, subset: Subset) -> np.ndarray:
 
 def partition(run: Run) -> tuple[Selection, dict[str, Selection]]:
     """Return the training examples, and the test sets by name.
+
+    If the run trains on a subset, the rows that it leaves out become the test set "held_out".
 
     Raises:
         UserError: If a test set holds training rows, unless it is named `train`.

@@ -3,6 +3,9 @@
 Each example's gradient, less the last epoch's mean, gets the sign that keeps a running sum short.
 The next epoch takes the positive examples in order, then the negative ones backwards. Only the
 gradient of the last layer is used: for one example it is an outer product, so it is never formed.
+
+It is an `Order` that listens: the loop calls `order` before each epoch, and `observe` after each
+step. A step's `head_inputs` are the features that went into the last layer.
 """
 
 from typing import Any
@@ -33,6 +36,7 @@ class Grab(Order):
     def observe(self, step: TrainingStep) -> None:
         assert step.head_inputs is not None
         classes = step.logits.shape[1]
+        # The gradient of each example's cross-entropy with respect to its logits.
         errors = step.logits.softmax(1) - nn.functional.one_hot(step.targets, classes)
         features = nn.functional.pad(step.head_inputs, (0, 1), value=1)  # The 1 is for the bias.
         if self.sums is None:

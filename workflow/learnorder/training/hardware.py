@@ -1,4 +1,9 @@
-"""Finding, claiming and describing the device."""
+"""Finding, claiming and describing the device.
+
+Snakemake may start several jobs at once, and does not tell them which GPU to take. So each job
+claims a *slot* for itself, of which every GPU has `jobs_per_gpu`. `readiness.py` knows why a GPU or
+the compiler cannot be used.
+"""
 
 import ctypes
 import importlib.metadata

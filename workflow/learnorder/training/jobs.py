@@ -1,4 +1,8 @@
-"""A training job: claim a device, and finish each of its runs in turn."""
+"""A training job: claim a device, and finish each of its runs in turn.
+
+The planning gives runs that belong together to one job, such as all folds of a seed. A run counts
+as finished once its file exists, so a job that is started again skips those runs.
+"""
 
 import signal
 from pathlib import Path
@@ -31,6 +35,7 @@ def main(runs: list[dict[str, Any]], machine: Machine, **shared: Any) -> None:
                 continue
             engine = start_engine(device, machine, run.precision, run.deterministic)
             try:
+                # A run's file is named by the digest of its code.
                 terminated = execute(run, output, output.stem, engine)
             except RuntimeError as error:
                 if _is_out_of_memory(error):

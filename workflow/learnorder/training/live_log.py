@@ -2,6 +2,9 @@
 
 The points so far are part of the checkpoint. A resumed run writes its log anew from them, so that
 whatever was logged after the checkpoint does not come twice.
+
+`run.py` makes the log a `Listener`, so the loop calls `observe` after each step. `run.py` itself
+calls `evaluated`, each time that it has predicted the test sets.
 """
 
 import shutil
@@ -92,7 +95,14 @@ class LiveLog(Listener):
         self.since = now
 
     def evaluated(self, group: str, arrays: files.Arrays, tests: Mapping[str, Selection]) -> None:
-        """Log each test set's accuracy, or Spearman's correlation if it has true scores."""
+        """Log each test set's accuracy, or Spearman's correlation if it has true scores.
+
+        Args:
+            group: The start of the tags: "curves" during the training, and "final" after it.
+            arrays: The predictions, as "<test set's key>/<column>". Only a classifier has the
+                column `rank`, which is 1 where the label is its first choice.
+            tests: The test sets, by their keys.
+        """
         for key, test in tests.items():
             name = self.test_names.get(key, key)
             if f"{key}/rank" in arrays:

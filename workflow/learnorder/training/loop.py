@@ -1,4 +1,12 @@
-"""The training loop. Its network, objective, rows, schedule and listeners are all passed in."""
+"""The training loop. Its network, objective, rows, schedule and listeners are all passed in.
+
+`run.py` calls `Learner.learn` for each epoch. That is a generator which yields after every step, so
+that the caller can save a checkpoint there. The count `step` says where in which epoch to resume.
+
+A *listener* is shown a record of each step. An adaptive order, the recorder of training dynamics
+and the TensorBoard log all follow the training in that way. The *head* is the network's last linear
+layer, whose inputs a listener may ask for.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -40,6 +48,7 @@ class Learner:
         engine: Engine,
         listeners: Mapping[str, Listener] | None = None,
     ) -> None:
+        # On a small data set, this may shrink the batch size.
         recipe = schedule.fitted(recipe, examples)
         self.recipe = recipe
         self.feed = feed
@@ -53,6 +62,7 @@ class Learner:
         self.model = model.to(engine.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.loss = loss.to(engine.device)
         self.compiled = None
+        # The compiled model takes only full batches, and does not give the head's inputs.
         can_compile = examples >= recipe.batch_size and not self.needs_head_inputs
         if can_compile and engine.compiles(operations):
             self.compiled = engine.compile(self.model, self._trial_batch())
@@ -63,6 +73,7 @@ class Learner:
             name: optimiser.defaults["lr"] / recipe.lr
             for name, optimiser in self.optimisers.items()
         }
+        # Unless the run is in float16, the scaler passes everything through unchanged.
         self.scaler = torch.GradScaler(engine.device.type, enabled=engine.dtype == torch.float16)
         self.step = 0  # The number of finished steps.
         self.losses = torch.zeros(recipe.epochs, device=engine.device)  # Each epoch's mean loss.
@@ -81,7 +92,8 @@ class Learner:
     def learn(self, epoch: Epoch, targets: np.ndarray, seed: int) -> Iterator[None]:
         """Take what remains of the epoch's steps, and yield after each.
 
-        `targets` has one entry for each row of the whole data set. `seed` seeds the augmentation.
+        `targets` has one entry for each row of the whole data set. `seed` seeds the augmentation,
+        together with `epoch.visits`, which counts how often each row has come before.
         Nothing in a step reads a value back from the device, unless a listener does.
         """
         epoch_number, first_batch = divmod(self.step, len(self.batches))

@@ -1,4 +1,8 @@
-"""Build a shipped network: a body from `networks/`, average pooling, and a linear head."""
+"""Build a shipped network: a body from `networks/`, average pooling, and a linear head.
+
+A body is all the layers before the pooling. Each file of `networks/` makes one, with its function
+`body(side, width)`. A user's own network is built by `networks/_own.py` instead.
+"""
 
 import numpy as np
 import torch
@@ -71,7 +75,10 @@ def adapt(model: nn.Module, feed: Feed, rows: np.ndarray) -> None:
 
 @torch.no_grad()
 def nudge(model: nn.Module, seed: int) -> None:
-    """Move each weight to a neighbouring float: towards zero or away from it, at random."""
+    """Move each weight to a neighbouring float: towards zero or away from it, at random.
+
+    Runs that differ only by this measure the rounding noise. A weight of exactly 0 stays.
+    """
     rng = stream(seed, "rounding")
     for values in model.parameters():
         zero_or_two = torch.from_numpy(2 * rng.integers(2, size=values.shape)).to(values.dtype)
@@ -79,7 +86,10 @@ def nudge(model: nn.Module, seed: int) -> None:
 
 
 def training_operations(model: nn.Module, side: int) -> int:
-    """Count the floating-point operations of the convolutions, in training on one image."""
+    """Count the floating-point operations of the convolutions, in training on one image.
+
+    The loop decides by this whether a run is long enough to compile.
+    """
     products: list[int] = []
 
     def count(layer: nn.Conv2d, inputs: tuple[Tensor, ...], output: Tensor) -> None:

@@ -20,7 +20,9 @@ TINY = 1e-7
 def orthogonalised(matrix: Tensor) -> Tensor:
     """Return the matrix with its singular values brought near 1, by Newton-Schulz iterations.
 
-    They run on the small Gram matrix, so the full matrix is multiplied only twice.
+    They run on the small Gram matrix, so the full matrix is multiplied only twice. An iteration
+    would turn the matrix X into F X, where F is a polynomial of the Gram matrix G = X X^T. That
+    turns G into F G F, so the next F needs no X, and the product of all F is applied at the end.
     """
     rows, columns = matrix.shape
     if rows > columns:

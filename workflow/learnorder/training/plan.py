@@ -1,4 +1,13 @@
-"""Plan a training run. A user's network or loss is tried out here, before any job starts."""
+"""Plan a training run. A user's network or loss is tried out here, before any job starts.
+
+Planning trains nothing. It gives a `Step`, which names the run's file by its settings and by the
+versions of its stages. A stage's version covers all that it imports, but not the modules that it
+loads by name, such as the network or Muon. `_stages` lists those, so that an edit to one of them
+outdates only the runs that use it.
+
+The `Catalogue` holds what one command has planned so far. Its `tried` remembers the user's networks
+and losses that have passed, since many runs share each.
+"""
 
 from dataclasses import replace
 
@@ -72,6 +81,7 @@ def _try_network(catalogue: Catalogue, spec: RunSpec) -> str:
     network = spec.network
     shape = catalogue.shape(spec.train.data)
     side = spec.augmentation.crop or shape.side
+    # The network has one output for each bin, one for a score, or one for each class.
     outputs = spec.objective.bins or 1
     if spec.objective.name in ("classes", JOINT):
         outputs = shape.classes

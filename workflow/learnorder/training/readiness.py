@@ -1,6 +1,13 @@
 """Find out why this machine cannot use its GPU or compile a network, and what would help.
 
 It imports no torch, so a command can ask before any job starts.
+
+`announce` is called before a command's jobs, and again by each job that claims a device. The target
+`check` lists the `problems`. A GPU is usable if the installed *build* of torch has kernels for its
+compute capability, and NVIDIA's driver is new enough for that build's CUDA.
+
+A problem is fatal only if the settings insist, with device=cuda or compile=true. Under "auto", the
+jobs go on without the GPU or the compiler.
 """
 
 import os
@@ -30,7 +37,7 @@ class Capabilities(NamedTuple):
 
 
 # The GPUs that each build of PyTorch supports, from its `PYTORCH_RELEASES_CODE_CC`. We recommend
-# the first build that fits.
+# the first build that fits. (99, 0) stands for no upper limit.
 CAPABILITIES = {
     "cu130": Capabilities((7, 5), (99, 0)),
     "cu126": Capabilities((5, 0), (9, 9)),

@@ -2,6 +2,14 @@
 
 Each time that an example is in a batch is a visit. A batch's visits are measured at once, and
 buffered. About once an epoch they are added to each example's totals, from which the scores follow.
+
+This is the public `Recorder` of `learnorder.dynamics`, and our own runs use it too. Two needs shape
+the code:
+
+- Recording must not make the training wait for a GPU. So a faulty visit there is not refused at
+  once. It is counted on the device, and reported when the counts are read.
+- In a distributed training, each process (a *rank*) sees only some visits, but forgetting depends
+  on their sequence. So the visits stay buffered until `end_epoch` joins those of all ranks.
 """
 
 import warnings
@@ -21,7 +29,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STATE_FORMAT = 1
-# The columns of the totals. `last` is 1 if the latest visit was predicted rightly.
+# The columns of the totals. `square` sums the squares of the label's probability, and `last` is 1
+# if the latest visit was predicted rightly.
 TOTALS = ("seen", "probability", "square", "margin", "error", "right", "forgotten", "last")
 SEEN = TOTALS.index("seen")
 LAST = TOTALS.index("last")
@@ -95,6 +104,8 @@ class Recorder(Listener):
             return
         classes = step.logits.shape[1]
         valid_labels = step.targets.clamp(0, classes - 1)
+        # Mark the unusable visits in place of their rows: UNKNOWN for a negative row or a label out
+        # of range, and IGNORED for the label -100. `_add_pending` then sets them aside.
         rows = step.rows.clamp(min=UNKNOWN)
         rows = rows.where(valid_labels == step.targets, UNKNOWN)
         rows = rows.where(step.targets != IGNORED, IGNORED)
@@ -219,7 +230,7 @@ class Recorder(Listener):
         if rows.device.type == "mps":  # It has no float64.
             rows = rows.cpu()
             measures = measures.cpu()
-        totals = beside(rows, self._totals)
+        totals = beside(rows, self._totals)  # On the same device as `rows`.
 
         # Send the unusable visits to the spare rows. An ignored one goes there too, uncounted.
         is_visit = rows != IGNORED

@@ -1,4 +1,15 @@
-"""One run from start to finish: resume, train, predict, and store the results with their record."""
+"""One run from start to finish: resume, train, predict, and store the results with their record.
+
+`jobs.py` calls `execute`. `Training` puts the run's parts together:
+
+- The `Sequencer` gives each epoch's rows, and a `Feed` turns rows into batches of images.
+- The `Task` is the objective: the loss, and what to store for each predicted example.
+- The `Learner` takes the steps, and shows each to the *listeners*, such as the TensorBoard log.
+
+*Curves* are predictions of a sample of each test set, made every few epochs. The run's file holds
+the arrays `final/<test set>/...`, `epoch<N>/<test set>/...` for the curves, `train_loss`, and
+`dynamics/...` if each example's training dynamics were recorded. `record.py` describes its record.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -68,7 +79,7 @@ class Training:
             network, self.task, _recipe(run), feed, self.sequencer.length, engine, listeners
         )
         self.curves: dict[int, files.Arrays] = {}  # The predictions after an epoch, by its number.
-        self.machines = [self.machine()]
+        self.machines = [self.machine()]  # A resumed run may have had others before.
         self.started = time.monotonic()
 
     def _build_network(self, feed: Feed) -> nn.Module:
@@ -78,10 +89,10 @@ class Training:
             users_networks = import_module("learnorder.training.networks._own")
             network = users_networks.build(run, feed.side, self.task.outputs)
         else:
-            seed = run.weights_seed or run.seed
+            seed = run.weights_seed or run.seed  # A `weights_seed` is never 0.
             network = model.build(run.network, feed.side, self.task.outputs, seed, run.pretrained)
-            model.adapt(network, feed, self.train.rows)
-        if run.nudge:
+            model.adapt(network, feed, self.train.rows)  # Fits layers such as whitening.
+        if run.nudge:  # Disturb the initial weights, to measure the rounding noise.
             model.nudge(network, run.nudge)
         return network
 
@@ -242,6 +253,8 @@ def execute(run: Run, output: Path, code: str, engine: Engine) -> bool:
         "fingerprints": training.fingerprints(),
         "code": code,
     }
+    # Within `with checkpoint`, SIGTERM waits for the end of a batch. A checkpoint that was saved
+    # with other `inputs` is not resumed.
     checkpoint = Checkpoint(
         output.with_suffix(".checkpoint"),
         owner=files.digest(inputs),

@@ -3,6 +3,11 @@
 A *row* is an example's number in the whole data set, as the loop uses it. A *position* is its
 number as the order uses it. An order plug-in sees only the training rows, so its positions are
 indices into those. For every other order, positions and rows are the same.
+
+`run.py` asks for each `epoch`, and the loop calls `observe` after each step. An order *listens* if
+its epochs depend on those steps, as GraB's do. Only then is there any state to save. A *visit* is
+one appearance of a row in the training. Visits are counted so that an image's augmentation differs
+each time, and yet does not depend on where in the epoch it comes.
 """
 
 from importlib import import_module
@@ -52,6 +57,7 @@ class Sequencer(Listener):
         if run.grab:  # Loaded by name, so that other runs do not depend on it.
             order = import_module("learnorder.training.grab").Grab(order.order(0))
 
+        # `Epochs` checks the order's answers. It draws epoch 0 at once, and keeps the `latest`.
         self.epochs = Epochs(order, len(self.row_of_position))
         self.listens = order.listens
         self.needs_head_inputs = order.needs_head_inputs
@@ -109,7 +115,7 @@ class Sequencer(Listener):
         self.epochs.order.load_state_dict(state)
         self.epochs.number = epoch
         self.epochs.latest = Draw(state["order"].numpy())
-        self.visit_counts[:] = epoch
+        self.visit_counts[:] = epoch  # GraB visits each training row once an epoch.
 
 
 def _stored(run: Run, train: Selection) -> Order:
@@ -129,14 +135,16 @@ def _plug_in(run: Run, spec: Listening, train: Selection) -> Order:
     pool = Pool(train.targets[train.rows], pixels)
     kind = plugins.function("orders", spec.kind)
     recipe = schedule.fitted(run.recipe, len(train.rows))
+    # The class gets `epochs` and `batch_size` only if it has such parameters.
     given = plugins.asked(kind, epochs=recipe.epochs, batch_size=recipe.batch_size)
     if spec.scores:
+        # They are stored in the order of the training rows, and so by position.
         given["scores"] = files.load(spec.scores, "score")
     return kind(pool, run.seed, **given, **spec.options)
 
 
 def _repeats(rows: np.ndarray) -> np.ndarray:
-    """For each entry, count the earlier entries with the same row."""
+    """For each entry, count the earlier entries with the same row: 7, 3, 7 gives 0, 0, 1."""
     by_row = np.argsort(rows, kind="stable")
     sorted_rows = rows[by_row]
     repeats = np.empty_like(rows)

@@ -1,4 +1,9 @@
-"""The interface of an objective."""
+"""The interface of an objective: what a network learns, such as the classes or the C-scores.
+
+Each file of `objectives/` has a subclass of `Task`. The loop calls it for the loss. `evaluate.py`
+calls `look` and then `describe` on the test sets, and the target `predict` calls `look` and then
+`score` on a user's images, which have no targets.
+"""
 
 import numpy as np
 from torch import Tensor, nn
@@ -10,7 +15,7 @@ from learnorder.settings.spec import Objective
 class Task(nn.Module):
     """Calling it with a batch's outputs and targets gives the loss."""
 
-    outputs: int = 1
+    outputs: int = 1  # How many outputs the network needs.
     smoothing: float = 0  # The recipe's label smoothing, for an objective that uses it.
 
     def look(self, network: nn.Module, images: Tensor) -> Tensor:

@@ -1,4 +1,10 @@
-"""The feed of small images. They all lie on the device, where whole batches are augmented."""
+"""The feed of small images. They all lie on the device, where whole batches are augmented.
+
+The loop gets its batches from `augmented`, and the evaluation from `plain`. `batches` are slices of
+`rows`, and `visits` says for each of these how often that row has come before. An image's random
+numbers are a hash of the seed, its row and that count. So two orders of the same rows differ in
+nothing but the order.
+"""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -21,7 +27,7 @@ def draw(augmentation: Augmentation, seed: int, rows: np.ndarray, visits: np.nda
     offsets = 2 * augmentation.pad + 1
     shift_x = np.floor(for_x * offsets) - augmentation.pad
     shift_y = np.floor(for_y * offsets) - augmentation.pad
-    if augmentation.alternate:
+    if augmentation.alternate:  # The first visit's flip is random, and each later one reverses it.
         _, _, for_first_flip = example_uniforms(seed, rows, np.zeros_like(visits), 3).T
         is_odd_visit = visits % 2 == 1
         flips = (for_first_flip < 0.5) ^ is_odd_visit
@@ -58,7 +64,7 @@ class TensorFeed:
     ) -> Iterator[Tensor]:
         augmentation = self.augmentation
         # Early epochs may train on a smaller crop: `margin` pixels less on each side, and shifted
-        # by up to as many.
+        # by up to as many. `done` and `windowed` are shares of the epochs.
         margin = self.side // 8 if done < augmentation.windowed else 0
         if margin:
             augmentation = augmentation.model_copy(update={"pad": margin})
@@ -107,7 +113,7 @@ class TensorFeed:
         pixels = self.images.view(-1, 3).index_select(0, sources.flatten())
         lines = pixels.view(-1, size, 3 * size)
 
-        # What came from outside the image now repeats its edge.
+        # What came from outside the image now repeats its edge, which is the fill "edge".
         if self.augmentation.fill == "black":
             if self.augmentation.rotate:
                 lines.mul_(_for_each_channel(inside_x.mul_(inside_y)))

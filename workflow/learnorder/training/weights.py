@@ -1,6 +1,10 @@
 """Save and load a run's final weights.
 
 They lie beside the run's file, as a safetensors file whose metadata describes the network.
+
+`run.py` saves them, and the target `predict` loads them. A user's code may be edited in between, in
+a way that the weights still fit. So the file also holds that network's outputs for a few fixed
+images, called its `probe`, and `load` refuses a network that no longer gives them.
 """
 
 from pathlib import Path
@@ -25,7 +29,7 @@ TOLERANCE = 0.02
 def save(run_file: Path, run: Run, network: nn.Module, side: int, outputs: int) -> None:
     """Write the network's weights beside `run_file`.
 
-    A user's network is saved without our wrapper, so that the user's own code can load it.
+    A user's network is saved without our wrapper `Repeatable`, so that their own code can load it.
     """
     is_users = run.network.is_users
     if is_users:

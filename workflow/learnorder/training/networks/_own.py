@@ -1,6 +1,11 @@
 """A user's own network, named as `package.module:function`.
 
 The function takes the number of outputs, and returns a module that maps images to them.
+
+The planning calls `try_out` before any job starts, and puts the digest from `source` into each run,
+as its `network_source`. So an edit to the network makes new runs. A job then calls `build`, which
+wraps the network so that its dropout repeats exactly. Throughout, `classes` is the number of
+outputs, and `plugins.blaming` turns an error in the user's code into a message that says where.
 """
 
 import inspect
@@ -99,7 +104,8 @@ def _check_outputs(name: str, network: nn.Module, side: int, classes: int) -> No
 def _takes_num_classes(function: Callable[..., Any]) -> bool:
     """Return whether to pass the number of classes as `num_classes=`, as torchvision and timm need.
 
-    Otherwise it is passed as the first argument.
+    Otherwise it is passed as the first argument. That holds for `build(classes, **options)` too,
+    which would accept the keyword, but would then lack its first argument.
     """
     signature = inspect.signature(function)
     try:

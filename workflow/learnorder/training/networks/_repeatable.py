@@ -1,4 +1,9 @@
-"""Make a user's network deterministic: its random draws, and its backward pass on CUDA."""
+"""Make a user's network deterministic: its random draws, and its backward pass on CUDA.
+
+The shipped networks need neither, but a user's may have dropout, or a layer that torch refuses to
+run deterministically on CUDA. `_own.py` therefore wraps each in `Repeatable`, which the loop then
+trains as it does a shipped one.
+"""
 
 import random
 from collections.abc import Callable
@@ -43,6 +48,7 @@ class OnHostIfUnrepeatable(TorchFunctionMode):
         kwargs = kwargs or {}
         name = getattr(func, "__name__", "")
         is_listed = name.startswith(UNREPEATABLE) or kwargs.get("mode") in UNREPEATABLE_MODES
+        # torch computes a pool to 1 x 1 as a mean, which is deterministic.
         is_plain_mean = name == "adaptive_avg_pool2d" and args[1] in (1, (1, 1))
         if not is_listed or is_plain_mean:
             return func(*args, **kwargs)
@@ -83,7 +89,8 @@ class Repeatable(nn.Module):
     def with_head_inputs(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """Return the outputs, and the inputs of the last linear layer that ran.
 
-        If the network does not end in a linear layer, the inputs have no columns.
+        An order such as GraB reads them. If the network does not end in a linear layer, the inputs
+        have no columns.
         """
         calls: list[LinearCall] = []
 

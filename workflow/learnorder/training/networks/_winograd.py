@@ -2,6 +2,10 @@
 
 It is Winograd's minimal filtering (Lavin and Gray, 2016), with the whole map as one tile: a map of
 side n takes (n + 2)^2 products for each pair of channels, in place of 9 n^2.
+
+A convolution along one line amounts to a product of two polynomials. So it can be computed from
+their values at n + 2 points: transform the line and the filter to such values, multiply them point
+by point, and transform back. On a map, this is done along both axes. `swift.py` uses the layer.
 """
 
 from typing import NamedTuple
@@ -40,7 +44,7 @@ def _transforms(side: int) -> Transforms:
     )
 
 
-# By the height and the width of the map.
+# By the height and the width of the map. A side n takes n + 1 of the POINTS, so 8 is the largest.
 TRANSFORMS = {(side, side): _transforms(side) for side in range(2, len(POINTS))}
 
 

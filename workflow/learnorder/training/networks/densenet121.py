@@ -7,6 +7,7 @@ from learnorder.training.networks._layers import THUMBNAIL
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    """Return the layers before the final pooling, and their channels. `width` is ignored."""
     features = torchvision.models.densenet121().features
     if side <= THUMBNAIL:
         features.conv0 = nn.Conv2d(3, 64, 3, padding=1, bias=False)

@@ -12,6 +12,7 @@ from learnorder.training.networks._layers import THUMBNAIL, convolution
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    """Return the layers before the final pooling, and their channels. `width` is ignored."""
     whole = torchvision.models.GoogLeNet(aux_logits=False, init_weights=False)
     layers = OrderedDict(whole.named_children())
     del layers["avgpool"], layers["dropout"], layers["fc"]

@@ -1,4 +1,7 @@
-"""A patch stem and two dense blocks of two layers. `width` is the growth rate."""
+"""A patch stem and two dense blocks of two layers. `width` is the growth rate.
+
+It stands in for the ordering paper's DenseNet-121 where that would train too slowly, as on a CPU.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +21,7 @@ class DenseLayer(nn.Module):
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    """Return the layers before the final pooling, and their channels."""
     growth = width or 16
     layers = [
         *stem(side, growth),

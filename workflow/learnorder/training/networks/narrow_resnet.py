@@ -1,4 +1,8 @@
-"""A patch stem and two residual blocks, each of which halves the maps and doubles the channels."""
+"""A patch stem and two residual blocks, each of which halves the maps and doubles the channels.
+
+It stands in for the ordering paper's ResNet-18 where that would train too slowly, as on a CPU.
+`width` is the number of channels that the stem gives.
+"""
 
 from torch import Tensor, nn
 
@@ -23,6 +27,7 @@ class Block(nn.Module):
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    """Return the layers before the final pooling, and their channels."""
     width = width or 16
     blocks = Block(width, 2 * width), Block(2 * width, 4 * width)
     return nn.Sequential(*stem(side, width), *blocks), 4 * width

@@ -11,6 +11,7 @@ from learnorder.training.pretrained import load_model, revision
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    """Return the layers before the final pooling, and their channels. `width` is ignored."""
     layers = OrderedDict(torchvision.models.resnet18().named_children())
     del layers["avgpool"], layers["fc"]
     if side <= THUMBNAIL:

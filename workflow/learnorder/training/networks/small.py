@@ -6,6 +6,7 @@ from learnorder.training.networks._layers import convolution, stem
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    """Return the layers before the final pooling, and their channels. The stem gives `width`."""
     width = width or 32
     layers = [
         *stem(side, width),

@@ -8,4 +8,5 @@ load_pretrained = resnet18.load_pretrained
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    """Return the body that `resnet18.py` has for photographs, whatever `side` is."""
     return resnet18.body(224, width)

@@ -1,6 +1,9 @@
 """Whitened patches, then convolutions that start as the identity. It is made for Muon.
 
 The ideas are Keller Jordan's, from cifar10-airbench. docs/methods.md has the choice of its shape.
+
+`model.py` adds the linear head, and calls `Whitening.adapt` once before the training. `Winograd` is
+a padded 3 x 3 convolution that is faster on a CPU.
 """
 
 import torch
@@ -31,6 +34,8 @@ class Whitening(nn.Module):
         variances = variances[-DIRECTIONS:].clamp(min=0)  # They are in ascending order.
         directions = directions[:, -DIRECTIONS:]
         signs = directions[0].sign()  # Libraries differ in the sign that they give.
+        # Whitening divides by the standard deviation. So does this, if the variance is well
+        # above NOISE.
         filters = (directions * signs * variances.sqrt() / (variances + NOISE)).T
         self.filters.copy_(torch.cat([filters, -filters]).reshape(self.filters.shape))
 
@@ -60,6 +65,7 @@ class Stage(nn.Module):
 
 
 def body(side: int, width: int | None) -> tuple[nn.Module, int]:
+    """Return the layers for images of `side` pixels, and the channels that they give."""
     unit = width or 32
     narrow = 2 * unit
     wide = 4 * unit
@@ -70,6 +76,7 @@ def body(side: int, width: int | None) -> tuple[nn.Module, int]:
         Stage(Winograd(narrow, narrow)),
         Stage(Winograd(narrow, wide), pool=2),
         Stage(Winograd(wide, wide)),
+        # A pool is cut down to the size of its map, so this one is global.
         Stage(nn.Conv2d(wide, features, 1, bias=False), pool=side),
     ]
     return nn.Sequential(*layers), features

@@ -1,4 +1,8 @@
-"""A user's own loss, named as `package.module:function`."""
+"""A user's own loss, named as `package.module:function`.
+
+The planning calls `try_out` before any job starts, and each run calls `build`. The network has one
+output, as in `Regression`, whose `score` gives it as a flat tensor, after a sigmoid if that is set.
+"""
 
 import numpy as np
 import torch
@@ -34,6 +38,7 @@ def build(spec: Objective, targets: np.ndarray, classes: int) -> Task:
 def try_out(spec: Objective) -> None:
     """Call the loss on one batch, and refuse it if no network could learn from it."""
     task = UsersLoss(spec)
+    # The two leading parameters are the outputs and the scores. Any others are options.
     plugins.check_options(spec.name, task.function, spec.options, leading=2)
     generator = torch.Generator().manual_seed(0)
     outputs = torch.randn(TRIAL_BATCH, 1, generator=generator, requires_grad=True)

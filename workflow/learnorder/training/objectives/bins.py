@@ -1,4 +1,8 @@
-"""Cross-entropy on the score's bin."""
+"""Cross-entropy on the score's bin.
+
+The cscore paper's classification: the range of C-scores, 0 to 1, is cut into bins of equal width,
+and the network has one output for each. The `targets` here are C-scores, and not yet bins.
+"""
 
 import numpy as np
 import torch
@@ -26,6 +30,7 @@ class Bins(Task):
         )
 
     def describe(self, outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
+        """Return what a run stores: the likeliest bin, and the mean bin under the softmax."""
         return {"bin": outputs.argmax(1).short(), "expected": self._expected_bin(outputs)}
 
     def score(self, outputs: Tensor) -> Tensor:
@@ -38,6 +43,7 @@ class Bins(Task):
 
 
 def build(spec: Objective, targets: np.ndarray, classes: int) -> Task:
+    """With `class_weights`, each bin counts by 1 / its number of training `targets`."""
     assert spec.bins
     counts = np.bincount(to_bins(targets, spec.bins), minlength=spec.bins)
     weights = torch.tensor(1 / np.maximum(counts, 1), dtype=torch.float32)

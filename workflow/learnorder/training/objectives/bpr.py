@@ -1,4 +1,8 @@
-"""Bayesian personalised ranking, over all pairs of a batch."""
+"""Bayesian personalised ranking, over all pairs of a batch.
+
+The `targets` are C-scores, and the network has one output, which `score` takes as in regression.
+In each pair, the image with the lower C-score should get the lower output.
+"""
 
 import numpy as np
 from torch import Tensor, nn
@@ -18,6 +22,12 @@ class Pairwise(Regression):
         return (self._pair_loss(gap, is_lower) * is_lower).sum() / pairs
 
     def _pair_loss(self, gap: Tensor, is_lower: Tensor) -> Tensor:
+        """Return each pair's loss, where `gap` is the lower image's output less the higher one's.
+
+        The cscore paper's loss is sigmoid(gap). The others are variants of its logarithmic form:
+        `naive` computes it as the paper prints it, and `turned` has the sign of the authors' code,
+        with which it has no lower bound.
+        """
         if self.spec.turned:
             return nn.functional.logsigmoid(gap)
         if self.spec.naive:  # Mask first, so that a pair that does not count cannot underflow.

@@ -27,7 +27,10 @@ class Classes(Task):
         return outputs.softmax(1).amax(1)
 
     def describe(self, outputs: Tensor, targets: Tensor) -> dict[str, Tensor]:
-        """Return the top five classes, and the label's rank, log-probability and margin."""
+        """Return the top five classes, and the label's rank, log-probability and margin.
+
+        Rank 1 is a right prediction. Of equal logits, the lower class ranks first, as in `argmax`.
+        """
         label = targets[:, None]
         label_logit = outputs.gather(1, label)
         classes = torch.arange(self.outputs, device=outputs.device)

@@ -26,6 +26,7 @@ class Joint(Task):
         return (scores * towards_label + (1 - scores) * towards_all).mean()
 
     def look(self, network: nn.Module, images: Tensor) -> Tensor:
+        """Return the outputs at evaluation. If `mirrored`, average them with the mirror image's."""
         if not self.mirrored:
             return network(images)
         return (network(images) + network(images.flip(3))) / 2

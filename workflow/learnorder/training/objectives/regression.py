@@ -1,4 +1,8 @@
-"""Mean squared error against the score."""
+"""Mean squared error between the network's one output and the C-score.
+
+BPR and a user's loss derive from this, and replace only `forward`. `describe` gives what a run
+stores for each test image.
+"""
 
 import numpy as np
 from torch import Tensor, nn

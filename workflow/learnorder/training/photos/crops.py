@@ -1,4 +1,8 @@
-"""Which part of a photograph the network sees, and how it becomes a square."""
+"""Which part of a photograph the network sees, and how it becomes a square.
+
+Both decoders use this, the host's and the GPU's. Nothing here draws a random number. The feed
+supplies them, from 0 to 1, so that a crop does not depend on the process that makes it.
+"""
 
 from typing import NamedTuple
 
@@ -36,7 +40,7 @@ class Crops(NamedTuple):
     def window(self, index: int, height: int, width: int) -> Window:
         """Return the window of one photograph, which has this size."""
         uniforms = self.draws[index].tolist()
-        if uniforms:
+        if uniforms:  # A test image has none.
             box = random_box(height, width, uniforms)
             flip = self.flips and uniforms[-1] < 0.5
         else:

@@ -1,4 +1,13 @@
-"""Batches of photographs, decoded and cropped while the network trains."""
+"""Batches of photographs, decoded and cropped while the network trains.
+
+A *feed* turns row numbers into normalised batches: `augmented` with random crops for training, and
+`plain` with centre crops for testing. `training/feed.py` describes their arguments. The JPEGs come
+from a `Store`, into which ImageNet was packed beforehand. A batch takes one of three ways:
+
+- Training on a CPU: worker processes decode and crop, and the threads here normalise.
+- Training on a GPU, decoding on the host: the workers' bytes are copied over, and normalised there.
+- Decoding on the GPU: nvJPEG decodes, on a CUDA stream of its own, and no worker process is used.
+"""
 
 import math
 from collections import deque
@@ -74,7 +83,8 @@ class PhotoFeed:
         self.side = augmentation.crop
         self.flips = augmentation.flip
         self.normalise = Normaliser(self.side, self.device)
-        # The same constants for several lines at once, which NumPy applies faster.
+        # The same constants for several lines at once, which NumPy applies faster. Their number
+        # is at most 8, and must divide the side.
         host = Normaliser(self.side * math.gcd(self.side, 8), torch.device("cpu"))
         self.host_scale = host.scale.numpy()
         self.host_shift = host.shift.numpy()
@@ -116,7 +126,7 @@ class PhotoFeed:
         with ThreadPoolExecutor(self.workers) as pool:
             for rows, draws in requests:
                 pixels = self._buffer(len(rows))
-                size = SHARE if on_host else len(rows)
+                size = SHARE if on_host else len(rows)  # A worker takes `SHARE` images at a time.
                 chunks = [slice(start, start + size) for start in range(0, len(rows), size)]
                 parts = [pool.submit(fill, pixels[s], rows[s], draws[s]) for s in chunks]
                 pending.append(PendingBatch(pixels, parts))
@@ -181,6 +191,6 @@ class ResizedFeed(TensorFeed):
 
 def open_feed(data: Path, augmentation: Augmentation, engine: Engine) -> PhotoFeed | ResizedFeed:
     """Return the feed of a data set, for a network that takes crops of photographs."""
-    if "shards" in files.load_record(data):
+    if "shards" in files.load_record(data):  # Only a packed store of JPEGs has shards.
         return PhotoFeed(data, augmentation, engine)
     return ResizedFeed(files.load(data, "images"), augmentation, engine.device)

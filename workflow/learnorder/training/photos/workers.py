@@ -1,4 +1,8 @@
-"""Decoding and cropping photographs on the host, in worker processes, to avoid the GIL."""
+"""Decoding and cropping photographs on the host, in worker processes, to avoid the GIL.
+
+Each thread of `feed.py` borrows an idle worker, sends it a few JPEGs through a pipe, and waits. The
+worker writes the cropped squares into memory that it shares with the *job*, the training process.
+"""
 
 import gc
 import io
