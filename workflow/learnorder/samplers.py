@@ -35,6 +35,9 @@ __all__ = [
     "write_order",
 ]
 
+# Each class here checks its arguments and makes an `Order`, which gives each epoch's rows. Their
+# base, `EpochSampler`, does the rest: `set_epoch`, `observe`, the ranks, and saving and resuming.
+
 
 class ReplaySampler(EpochSampler):
     """Replays an exported order in every epoch.
@@ -106,6 +109,8 @@ class OrderSampler(EpochSampler):
             raise UserError(
                 f"The order '{name}' needs `pixels`, with one thumbnail for each label."
             )
+        # Every kind takes two leading arguments: the pool, and a seed. Binding them with the
+        # options, without a call, shows whether it needs any argument that was not given.
         plugins.check_options(name, function, options, leading=2)
         with plugins.blaming(f"The order '{name}' cannot be called", "Give it to OrderSampler."):
             given = plugins.asked(function, epoch=0) | options
@@ -222,15 +227,19 @@ class CurriculumSampler(EpochSampler):
                 stacklevel=2,
             )
         self.epochs = epochs
+        # Each part of the curriculum is then one epoch's order.
         parts = Replayed(np.array_split(whole, epochs or 1))
         super().__init__(parts, len(values), rank, world_size)
 
     def _enter(self, epoch: int) -> None:
+        """Move to the start of an epoch. Past the last part, `Replayed` would begin again."""
         if self.epochs and epoch >= self.epochs:
             raise UserError(f"The curriculum has epochs 0 to {self.epochs - 1}, and no {epoch}.")
         super()._enter(epoch)
 
     def _replay_warning(self) -> str:
+        # Without `epochs`, every epoch is the whole curriculum, so any after epoch 0 repeats it.
+        # With them, a pass repeats only if an earlier one has handed out most of the same part.
         is_whole_again = self.epoch and not self.epochs
         if not self._is_mostly_dealt and not is_whole_again:
             return ""
@@ -251,6 +260,7 @@ def _named_order(kind: str) -> Callable[..., Any]:
 
 def _flat(values: Any, name: str) -> np.ndarray:
     """Return one value for each example. A pandas Series is read by position, not by its index."""
+    # A list has an `index` too, but it is a method, and so passes this check.
     index = getattr(values, "index", None)
     if not getattr(index, "is_monotonic_increasing", True):
         message = f"`{name}` is read by position, but its index is out of order. See `sort_index`."

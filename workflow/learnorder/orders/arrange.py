@@ -1,4 +1,9 @@
-"""Arrange the training rows, and save the order."""
+"""Arrange the training rows, and save the order.
+
+This is the job behind the ordering paper's folds, and behind the other orders that a function makes
+before the training. `kind` names that function: a file of `kinds/`, or a user's. It sees only a
+`Pool` of the chosen rows, and returns positions in that pool. The file holds the rows themselves.
+"""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,7 @@
-"""Turn a batch from anyone's training loop into the record of a step, or say what is wrong."""
+"""Turn a batch from anyone's training loop into the record of a step, or say what is wrong.
+
+`Recorder.update` and a sampler's `observe` both pass the user's arguments through `as_step`.
+"""
 
 import numpy as np
 import torch
@@ -35,6 +38,7 @@ def as_step(
         positive = logits.flatten()
         logits = torch.stack([torch.zeros_like(positive), positive], 1)
         targets = _binary_labels(targets)
+    # Labels with the shape of the logits are one-hot, or soft.
     if targets.is_floating_point() or targets.shape == logits.shape:
         raise UserError(SOFT_LABELS)
     if rows.is_floating_point() or rows.dtype == torch.bool:

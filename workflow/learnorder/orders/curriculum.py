@@ -1,4 +1,8 @@
-"""A curriculum: training draws from a pool that grows from the easiest examples to all."""
+"""A curriculum: training draws from a pool that grows from the easiest examples to all.
+
+`CurriculumSampler` and the curriculum studies both use it. The result is one long order for the
+whole training, and not one for each epoch.
+"""
 
 import numpy as np
 
@@ -21,7 +25,8 @@ def curriculum(
     count = len(scores)
     easiest_first = np.lexsort((rng.random(count), -scores))  # Ties fall at random.
     difficulty_rank = easiest_first.argsort()
-    pool = Pool(np.zeros(count) if labels is None else labels)
+    pool = Pool(np.zeros(count) if labels is None else labels)  # Without labels, all are one class.
+    # Each class joins easiest first, and the classes take turns in proportion to their sizes.
     joining_order = pool.deal(difficulty_rank, rng)
 
     passes = []

@@ -1,4 +1,10 @@
-"""Ask an order for its epochs, check its answers, and save and restore how far it has come."""
+"""Ask an order for its epochs, check its answers, and save and restore how far it has come.
+
+Our trainer and the public samplers both reach their `Order` through this. The order may be a user's
+class, so nothing that it returns is trusted. It may also *listen*: observe the training's steps,
+and choose each epoch by them. Its state may hold NumPy's arrays, which `torch.load` refuses under
+`weights_only`, so those are saved as tensors.
+"""
 
 from typing import Any
 
@@ -22,6 +28,7 @@ class Epochs:
         self.latest = self._ask(0)
 
     def draw(self, epoch: int) -> Draw:
+        """Return an epoch's rows, and their weights in the loss if the order gives any."""
         if epoch != self.number:
             self.latest = self._ask(epoch)
             self.number = epoch
@@ -60,6 +67,7 @@ class Epochs:
 
 
 def _without_numpy(value: Any) -> Any:
+    """Replace NumPy's arrays and numbers at any depth. A tuple becomes a list."""
     if isinstance(value, np.ndarray):
         return {ARRAY: torch.from_numpy(np.require(value, requirements=["C", "W"]))}
     if isinstance(value, np.generic):

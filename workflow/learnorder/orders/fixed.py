@@ -1,4 +1,9 @@
-"""The orders that are fixed before the training."""
+"""The orders that are fixed before the training.
+
+An `arrange` function is a kind of order: a file of `kinds/`, or a user's. It is called as
+`arrange(pool, fold, **options)`, where the pool has the examples' labels and `fold` is its random
+seed. It returns a permutation of the positions in the pool.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -46,6 +51,7 @@ class Arranged(FixedOrder):
 
     def order(self, epoch: int) -> np.ndarray:
         fold = int(stream(self.seed, "sampler", epoch).integers(2**63))
+        # The function gets `epoch` only if it has such a parameter.
         options = {**plugins.asked(self.arrange, epoch=epoch), **self.options}
         return arranged(self.arrange, self.pool, fold, options)
 

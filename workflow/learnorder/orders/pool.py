@@ -27,7 +27,9 @@ class Pool:
     def deal(self, priority: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Return all positions, with each class spread evenly from the first to the last.
 
-        Within a class, the examples come in the order of rising `priority`.
+        Within a class, the examples come in the order of rising `priority`. A class of n examples
+        cuts the epoch into n equal stretches, and puts one at a random moment of each. So with four
+        cats and two dogs, each half of the epoch has two cats and one dog.
         """
         moment = np.empty(len(self.labels))  # From 0 at the epoch's start to 1 at its end.
         for members in self.classes():

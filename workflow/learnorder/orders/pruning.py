@@ -1,4 +1,7 @@
-"""Which rows stay, when a share of each class is removed by its scores."""
+"""Which rows stay, when a share of each class is removed by its scores.
+
+The pruning study compares these rules. `curate` and `evaluate` also use them, on a user's images.
+"""
 
 from typing import Literal
 
@@ -7,7 +10,7 @@ import numpy as np
 from learnorder.orders.pool import Pool
 
 Rule = Literal["none", "random", "easiest", "hardest", "coverage", "window"]
-STRATA = 50
+STRATA = 50  # How many bands of equal width `coverage` cuts a class's range of scores into.
 
 
 def kept(
@@ -17,6 +20,7 @@ def kept(
 
     A high score is easy, and ties fall at random. `easiest` and `hardest` remove those rows,
     `window` removes both ends, and `coverage` spreads the rows that stay over all scores.
+    `random` and `none` ignore the scores.
     """
     staying = []
     for members in Pool(labels).classes():
@@ -30,6 +34,7 @@ def _chosen(rule: Rule, scores: np.ndarray, count: int, rng: np.random.Generator
     if rule == "coverage":
         return _covering(scores, count, rng)
     tie_breaks = rng.random(len(scores))
+    # `lexsort` sorts by its last key. "easiest" removes the high scores, and so returns the low.
     if rule == "easiest":
         return np.lexsort((tie_breaks, scores))[:count]
     if rule == "hardest":

@@ -1,4 +1,9 @@
-"""Turn each row's rate of visits into an epoch that is as long as the data set."""
+"""Turn each row's rate of visits into an epoch that is as long as the data set.
+
+The adaptive order wants, say, 0.2 visits an epoch for one row and 1.5 for another, where a *visit*
+is one appearance in the training. It keeps an account of the visits that each row is *owed*. For
+each epoch, `visits` turns that into whole numbers, and `spaced` puts them in order.
+"""
 
 import numpy as np
 
@@ -25,7 +30,7 @@ def spaced(visits: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> 
     A row's visits lie evenly apart, and every stretch has the classes in the same proportion.
     """
     rows = np.repeat(np.arange(len(visits)), visits)
-    first_place = np.cumsum(visits) - visits
+    first_place = np.cumsum(visits) - visits  # Where each row's entries start in `rows`.
     earlier_visits = np.arange(len(rows)) - first_place[rows]
     offsets = rng.random(len(visits))
     moments = (earlier_visits + offsets[rows]) / visits[rows]  # From 0 to 1.

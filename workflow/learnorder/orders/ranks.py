@@ -1,4 +1,9 @@
-"""The processes of a distributed training."""
+"""The processes of a distributed training.
+
+Each process is a *rank*, and trains on its own share of every batch. An order that follows the
+training exists once in each. The copies agree only if all observe the same steps, so a sampler has
+the ranks' batches `joined` first.
+"""
 
 from typing import NamedTuple
 
@@ -38,7 +43,10 @@ def joined(step: TrainingStep) -> TrainingStep:
 
 
 def _in_turn(local: Tensor) -> Tensor:
-    """Gather all ranks' rows, one from each rank in turn, as the samplers deal them."""
+    """Gather all ranks' rows, one from each rank in turn, as the samplers deal them.
+
+    If rank 0 has a, c and rank 1 has b, d, both get a, b, c, d.
+    """
     parts = [torch.empty_like(local) for _ in range(place().ranks)]
     distributed.all_gather(parts, local.contiguous())
     return torch.stack(parts, 1).flatten(0, 1)

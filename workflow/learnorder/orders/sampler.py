@@ -1,4 +1,20 @@
-"""What every sampler does with its order: epochs, ranks, listening, and resuming at any step."""
+"""What every sampler does with its order: epochs, ranks, listening, and resuming at any step.
+
+The public samplers in `samplers.py` derive from `EpochSampler`, and each gives it an `Order`. That
+order *listens* if it chooses its epochs by the steps that it observes. A *pass* is one iteration
+over the sampler, and a *rank* is one process of a distributed training.
+
+If two ranks share the order [7, 3, 9, 4, 1], rank 0 is *dealt* [7, 9, 1] and rank 1 [3, 4, 7]. The
+order wraps around, so that both get equally many.
+
+Most of the flags are there for the libraries that drive a sampler:
+
+- Accelerate divides the batches among the ranks itself. It also calls `set_epoch`, with its own
+  count of the passes, which starts at 0 even in a resumed training.
+- torchdata's `StatefulDataLoader` saves the sampler's state with its own, and loads it only as the
+  next pass begins.
+- Lightning makes its first iterator before it sets the epoch.
+"""
 
 import inspect
 import math
@@ -37,8 +53,9 @@ class EpochSampler(DistributedSampler[int]):
         self, order: Order, count: int | None, rank: int | None, world_size: int | None
     ) -> None:
         """`count` is the number of rows in the data set, if that is known."""
+        # `DistributedSampler.__init__` is not called: it needs a data set, and fixes the rank.
         self._given_place = _given_place(rank, world_size)
-        self._epochs = Epochs(order, count)
+        self._epochs = Epochs(order, count)  # It asks the order, and keeps its `latest` answer.
         self._ahead = 0  # How far our epoch is ahead of Accelerate's count.
         self._requested: int | None = None  # An epoch that was set, and has not yet begun.
         self._loaded = False  # Whether a state was loaded since the last pass began.
@@ -81,10 +98,13 @@ class EpochSampler(DistributedSampler[int]):
         self._checksum = checksum(draw.rows)
         self._position = 0  # How much of the order has been handed out.
         self._resume = 0  # The position at which the next pass starts.
-        self._is_mostly_dealt = False  # Whether a pass has handed out over half of the order.
+        # Whether a pass has handed out over half of the order. The warnings need that much, since
+        # a shorter pass may have been only a look at the first batches.
+        self._is_mostly_dealt = False
         self._has_observed = False
         self._row_weights = None
         if draw.weights is not None:
+            # `weights` looks them up by row, so a row that comes twice has one weight for both.
             by_row = np.ones(self._epochs.count or draw.rows.max() + 1, np.float32)
             by_row[draw.rows] = draw.weights
             self._row_weights = torch.from_numpy(by_row)
@@ -99,7 +119,8 @@ class EpochSampler(DistributedSampler[int]):
         """
         epoch = natural(epoch, "epoch")
         if _called_from("DataLoaderShard.__iter__", "DataLoaderDispatcher.__iter__"):
-            # Accelerate counts a loader's passes from 0. Go on from a set or loaded epoch.
+            # Accelerate counts a loader's passes from 0. Go on from a set or loaded epoch:
+            # if that is 5, Accelerate's 0 means 5, and its 1 means 6.
             if self._requested is not None or self._loaded:
                 self._ahead = self.epoch - epoch
             epoch = max(epoch + self._ahead, 0)
@@ -151,6 +172,7 @@ class EpochSampler(DistributedSampler[int]):
     def _shares_its_order(self) -> bool:
         """Whether other ranks deal the same order, and so must observe the same steps."""
         joined = ranks.place().ranks
+        # With `world_size=1`, a process has the order to itself, however many ranks have joined.
         wanted = self._given_place.ranks if self._given_place else joined
         if wanted not in (1, joined):
             raise UserError(
@@ -180,6 +202,7 @@ class EpochSampler(DistributedSampler[int]):
         return self._pass(self.epoch, self._position)
 
     def _pass(self, epoch: int, start: int) -> Iterator[int]:
+        """Yield this rank's rows from the position `start` on, and keep `_position` up to date."""
         if epoch != self.epoch:  # Lightning makes its first iterator before it sets the epoch.
             start = 0
         if start == 0 and (warning := self._replay_warning()):
@@ -233,6 +256,7 @@ class EpochSampler(DistributedSampler[int]):
         """
         if state["format"] > STATE_FORMAT:
             raise UserError("This sampler's state is from a newer learnorder. Upgrade.")
+        # What was learnt on another number of rows is not loaded. The checksum then refuses it.
         if self._listens and state.get("count") == self._epochs.count:
             self._epochs.load_state_dict(state["learnt"])
         if checksum(self._epochs.draw(state["epoch"]).rows) != state["sha256"]:

@@ -2,6 +2,9 @@
 
 They stay on the training's device, so that no step has to wait for it. The planning imports the
 orders and must not import torch, so this module uses only the methods of the tensors that it gets.
+
+An order calls `add` after each step, with quantities such as each example's loss, and `take` before
+the next epoch. A *visit* is one appearance of a row in a batch.
 """
 
 from typing import TYPE_CHECKING, NamedTuple

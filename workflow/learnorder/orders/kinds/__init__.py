@@ -2,4 +2,6 @@
 
 It returns a permutation of the positions in `pool`, an `orders.pool.Pool`. A file that reads
 `pool.pixels` sets `USES_PIXELS = True`. docs/extending.md has its further parameters.
+
+For an order that follows the training, `arrange` is instead a subclass of `orders.protocol.Order`.
 """

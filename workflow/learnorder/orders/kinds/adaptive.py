@@ -6,6 +6,14 @@ From the logits that the training computes anyway, it gives each row a rate of v
 - A row whose label looks wrong is mostly skipped, so that the network does not memorise it. The
   share of wrong labels is estimated from the logits too, and on clean data it is next to none.
 
+A *visit* is one appearance of a row in the training. The loop calls `observe` after each step,
+and the `Tally` adds up what each visit showed. Before each epoch it calls `order`, which takes in
+the tally's means, adds each row's rate to the visits that it is *owed*, and has `quota` hand out
+whole visits. The rest carries over, so a row with a rate of 0.2 comes about every fifth epoch.
+
+A *misfit* is a label that the network ranks in the lower half of the classes. Misfits tell how
+large a share of the labels to *doubt*. The doubt falls on each class's lowest margins.
+
 Every epoch keeps its length. docs/methods.md says how the constants were chosen.
 """
 
@@ -30,7 +38,7 @@ LEARNT_RATE = 0.2  # down to this share of the full rate.
 # Later, the network may have memorised wrong labels, which hides them from the estimate.
 ESTIMATING = 1 / 3  # The share of wrong labels is settled after this share of the epochs.
 USUAL_MISFITS = 0.05  # The estimate on clean data is about this share, so it is subtracted.
-MOST_DOUBTED = 0.5
+MOST_DOUBTED = 0.5  # The largest share of the labels that is ever doubted.
 DOUBT_EDGE = 0.15  # The width of the step from doubt to trust, as a share of the doubted rows.
 DOUBTED_RATE = 0.03  # A doubted row still comes now and then, so that it can regain trust.
 
@@ -38,6 +46,8 @@ DOUBTED_RATE = 0.03  # A doubted row still comes now and then, so that it can re
 FULL_CAUTION = 0.1  # From this doubted share on, the following holds in full.
 CAUTION_WIDTH = 0.3  # Below a lead of 0, the rate falls as a bell curve of this width,
 CAUTIOUS_RATE = 0.1  # down to this share.
+
+# The attributes that go into a checkpoint.
 SAVED = ("epochs_seen", "margin", "lead", "was_clear", "was_misfit", "doubted", "owed")
 
 
@@ -90,6 +100,7 @@ class Adaptive(Order):
                 self.doubted = self._doubted_share()
         self.owed += self._rates()
         visits = quota.visits(self.owed)
+        # At most one visit carries over, as a credit or as a debt.
         self.owed = (self.owed - visits).clip(-1, 1)
         return quota.spaced(visits, self.labels, stream(self.seed, "adaptive", epoch))
 
@@ -156,4 +167,4 @@ def _without_lowest(margins: np.ndarray, doubted: float) -> np.ndarray:
     return DOUBTED_RATE + (1 - DOUBTED_RATE) * step
 
 
-arrange = Adaptive
+arrange = Adaptive  # The name by which every shipped kind of order is loaded.

@@ -6,6 +6,9 @@ the training sees all rows.
 
 The paper saves time by shorter epochs. Here every epoch keeps its length, so that the number of
 steps equals that of any other order: a pass that ends early is followed by the start of another.
+
+The loop calls `observe` after each step, and `order` before each epoch. In between, the `Tally`
+keeps each row's mean loss.
 """
 
 from typing import Any
@@ -29,7 +32,7 @@ class InfoBatch(Order):
         self.tally = Tally(len(pool.labels))
 
     def observe(self, step: TrainingStep) -> None:
-        labels = step.targets.clamp(min=0)[:, None]
+        labels = step.targets.clamp(min=0)[:, None]  # The tally ignores negative labels.
         self.tally.add(step, -step.logits.log_softmax(1).gather(1, labels)[:, 0])
 
     def order(self, epoch: int) -> Draw:
@@ -56,4 +59,4 @@ class InfoBatch(Order):
         self.tally.sums = state["sums"]
 
 
-arrange = InfoBatch
+arrange = InfoBatch  # The name by which every shipped kind of order is loaded.

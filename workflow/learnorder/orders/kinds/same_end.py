@@ -1,4 +1,7 @@
-"""A control: all folds have the same last tenth."""
+"""A control: all folds have the same last tenth.
+
+If such orders differ less in accuracy than random ones do, the end of an epoch matters.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""A control: all folds have the same first tenth."""
+"""A control: all folds have the same first tenth.
+
+If such orders differ less in accuracy than random ones do, the start of an epoch matters.
+"""
 
 import numpy as np
 

@@ -13,6 +13,7 @@ USES_PIXELS = True
 
 
 def arrange(pool: Pool, fold: int) -> np.ndarray:
+    """Return the pool's positions in this order. `fold` is the random seed."""
     rng = stream(fold, "spread")
     pixels = pool.centred_pixels()
     priority = np.empty(len(pixels))
@@ -20,7 +21,10 @@ def arrange(pool: Pool, fold: int) -> np.ndarray:
         along = members[_along_main_direction(pixels[members])]
         golden_steps = np.arange(len(members)) * (5**0.5 - 1) / 2
         places = (rng.random() + golden_steps) % 1
+        # The class's visit t goes to `places[t]`, from 0 to 1 along the direction. So the k-th
+        # example along it comes at the visit with the k-th smallest place.
         priority[along] = np.argsort(places)
+    # Spread each class evenly over the epoch, with its low priorities first.
     return pool.deal(priority, rng)
 
 
