@@ -43,7 +43,7 @@ def fetch(url: str, part: Path) -> None:
         headers["Range"] = f"bytes={have}-"
     with requests.get(url, headers=headers, stream=True, timeout=30) as answer:
         if have and answer.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return
+            return  # Nothing is left to fetch. The caller checks whether the file is right.
         answer.raise_for_status()
         if answer.status_code != HTTPStatus.PARTIAL_CONTENT:
             have = 0

@@ -1,4 +1,8 @@
-"""Images from a user's function, named as `package.module:function`."""
+"""Images from a user's function, named as `package.module:function`.
+
+The planning calls `read` at every command, and names the stored file by the images' fingerprint, so
+that other images make other runs. A job then calls `main`, which reads them once more.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""The cscore paper's split, for data in which each group (such as copies) must stay together."""
+"""The cscore paper's split, for data in which each group (such as copies) must stay together.
+
+A user's images are split so, since a copy on both sides would inflate the test score. `groups` has
+a number for each row, which the rows of one group share. A study that tunes something trains on
+`fit`, and chooses by `validation`.
+"""
 
 from pathlib import Path
 
@@ -26,6 +31,7 @@ def _take_groups(
     """Return about `share` of the rows, in whole groups, and the other rows.
 
     The groups are tried in a random order. Each is taken if that brings the count nearer the share.
+    If 10 rows are lacking, a group of 19 is taken, which overshoots by 9, and one of 20 is not.
     """
     names, sizes = np.unique(groups[rows], return_counts=True)
     if len(names) < 2:

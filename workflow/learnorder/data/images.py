@@ -16,6 +16,7 @@ class Images(NamedTuple):
     labels: np.ndarray  # from 0
 
     def fingerprint(self) -> str:
+        """Return a digest of the content, which does not depend on where it was read from."""
         return files.fingerprint(self.pixels, self.labels.astype(np.int64))
 
 
@@ -33,6 +34,10 @@ def save_images(path: Path, images: Images) -> None:
 
 
 def main(dataset: str, part: str, output: Path, sources: list[Path] | None = None) -> None:
-    """Read one part of a shipped data set from its `sources`, and store it."""
+    """Read one part of a shipped data set from its `sources`, and store it.
+
+    `dataset` names a module of `datasets/`, and `part` is "train" or "test". `sources` are the
+    user's copy or the download. A data set that comes with a library, like the digits, has none.
+    """
     module = plugins.load("datasets", dataset)
     save_images(output, module.read(part, sources or []))

@@ -7,6 +7,7 @@ from learnorder.core.streams import stream
 
 
 def main(data: Path, split: Path, share: float, output: Path) -> None:
+    """Store a label for every row of `data`. Only rows of the split's `train` are changed."""
     labels = files.load(data, "labels")
     classes = files.load_record(data)["classes"]
     rows = files.load(split, "train")

@@ -10,6 +10,7 @@ from learnorder.data.images import Images
 
 
 def main(data: Path, side: int, output: Path) -> None:
+    """Store a copy of the data set `data`, whose images have `side` pixels a side."""
     arrays = files.load_all(data)
     original = arrays["images"]
     resized = np.empty((len(original), side, side, 3), np.uint8)

@@ -1,4 +1,9 @@
-"""Cut a split's training rows down to its `fit` rows or a sample of them, for a study."""
+"""Cut a split's training rows down to its `fit` rows or a sample of them, for a study.
+
+A split lists the rows of `train` and `test`, and divides `train` into `fit` and `validation`. A
+study that chooses by the validation rows must not train on them. `fit` is in a random order, so its
+first rows are a random sample.
+"""
 
 from pathlib import Path
 

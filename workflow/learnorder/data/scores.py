@@ -1,4 +1,9 @@
-"""Jiang et al.'s published C-scores, joined to their images."""
+"""Jiang et al.'s published C-scores, joined to their images.
+
+A published file is an `.npz` with the arrays `labels` and `scores`, and for ImageNet `filenames`
+too. `main` stores the scores in the row order of our prepared images, as the `targets` that a run
+learns in place of the labels.
+"""
 
 import pickle
 import zipfile

@@ -1,4 +1,8 @@
-"""The cscore paper's split, with a validation part cut from its training rows."""
+"""The cscore paper's split, with a validation part cut from its training rows.
+
+A split is a file with an array of row numbers for each part. A study that tunes something trains on
+`fit`, and chooses by `validation`, so that `test` stays unseen.
+"""
 
 from pathlib import Path
 

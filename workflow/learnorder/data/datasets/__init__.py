@@ -8,6 +8,7 @@ where `part` is "train" or "test". A module declares whatever else it needs:
   Where the parts lie in different files, it is a dict of such pairs, by part.
 - `SCORES` is the address and the MD5 of its published C-scores. Where no MD5 is known,
   `SCORES_BLOB` gives the file's git blob id instead.
+- `SCORES_SAMPLE` names a file in `data_dir` with a sample of those scores, for their histogram.
 - `MIRRORS` maps "ARCHIVE" or "SCORES" to the setting under `download` that holds the base URL.
   The address in that pair is then only a file name.
 - `READS_ONLY_SOURCES = True` says that the images cannot change unless those files do. Without it,

@@ -1,4 +1,9 @@
-"""CIFAR in its pickle or binary layout, unpacked or as an archive."""
+"""CIFAR in its pickle or binary layout, unpacked or as an archive.
+
+`cifar10.py` and `cifar100.py` each describe their files with a `Cifar`. The planning calls `locate`
+to find the user's copy of a part, "train" or "test", and plans a download if there is none. `read`
+then gets the files of either as its `sources`.
+"""
 
 import io
 import pickle

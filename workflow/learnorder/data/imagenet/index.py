@@ -1,4 +1,8 @@
-"""List one part of ImageNet: each image's name and label, in sorted order."""
+"""List one part of ImageNet: each image's name and label, in sorted order.
+
+This is the first step of packing ImageNet. An image's place in this list is its row from then on.
+Its name is `<folder>/<class>/<file>`, whichever layout the user's copy under `root` has.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,9 @@
-"""The classes of validation images that are not in class folders."""
+"""The classes of validation images that are not in class folders.
+
+ImageNet's 50,000 validation images come in one flat folder or tar file. Their classes, with names
+such as n01440764, lie elsewhere: in the official "devkit", packed or unpacked, or in Kaggle's
+table. `layouts.py` asks for them here. `root` is the user's `imagenet_dir`.
+"""
 
 import csv
 import io

@@ -1,6 +1,14 @@
 """Where ImageNet's photographs lie in the user's folder, which is only ever read.
 
 Every layout gives the same classes, and for each class the same file names in the same order.
+
+A `Part` hides the differences, so that nothing has to be unpacked:
+
+- Class folders: `train/<class>/*.JPEG`, and the same under `val/`.
+- The official download: a tar file for each class, such as n01440764.tar, in a folder or inside one
+  large tar file. The validation images are *loose*: all in one folder or tar file, with their
+  classes in a table that `labels.py` reads.
+- Kaggle's: class folders and loose validation images, under ILSVRC/Data/CLS-LOC.
 """
 
 import re
@@ -107,6 +115,7 @@ class Part:
         tars = {}
         folders = {}
         for item in self._contents:
+            # Neither an image nor a folder such as __MACOSX is a class.
             if item.name.lower().endswith(SUFFIXES) or item.name.startswith("__"):
                 continue
             if CLASS_TAR.fullmatch(item.name):
@@ -168,7 +177,10 @@ def require(root: Path | None) -> tuple[Part, Part]:
 
 
 def find(root: Path, names: Iterable[bytes]) -> Iterator[Item]:
-    """Yield the images that an index names, as `<part>/<class>/<file>`."""
+    """Yield the images that an index names, as `<part>/<class>/<file>`.
+
+    An index keeps each class's names together, so each class is listed only once.
+    """
     parts: dict[str, Part] = {}
     paths = map(bytes.decode, names)
     for folder, paths_in_folder in groupby(paths, key=lambda path: path.rpartition("/")[0]):

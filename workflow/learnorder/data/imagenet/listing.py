@@ -1,4 +1,10 @@
-"""Digest a part of ImageNet by the names and sizes of its images, whatever their layout."""
+"""Digest a part of ImageNet by the names and sizes of its images, whatever their layout.
+
+The planning names the packed files by this digest, so adding or removing an image packs and trains
+anew. Reading every image at each command would take too long. An image that was overwritten by one
+of the same size keeps the digest, so a listing also names the `newest` images, which `verify.py`
+compares with their packed form. To force a new packing, the user raises `imagenet.revision`.
+"""
 
 import heapq
 from concurrent.futures import ThreadPoolExecutor
@@ -27,7 +33,8 @@ def listing(
     """List the part `folder`, "train" or "val". Changing `revision` changes the digest.
 
     The result is cached by the times of the class folders. Overwriting a file does not change its
-    folder's time, so that is noticed only with `afresh`, which checks every file again.
+    folder's time, so that is noticed only with `afresh`, which checks every file again. Images in
+    tar files never need that, since a tar file's own time shows any change.
     """
     part = Part(root, folder) if root else None
     if not part or not part.place.exists():
@@ -47,6 +54,7 @@ def _list_part(part: Part, revision: int) -> Listing:
     with ThreadPoolExecutor(THREADS) as pool:
         classes = list(pool.map(partial(_list_class, part), part.classes()))
     content = digest([each.content for each in classes])
+    # The default revision adds nothing to the digest.
     if revision != 1:
         content = digest([content, revision])
     newest = heapq.nlargest(NEWEST, chain.from_iterable(each.newest for each in classes))

@@ -1,4 +1,8 @@
-"""Whether a user's folder holds ImageNet (ILSVRC 2012), or only has its layout."""
+"""Whether a user's folder holds ImageNet (ILSVRC 2012), or only has its layout.
+
+A user may train on other images in that layout. The results are then marked as not comparable with
+the paper's. Only the counts and the size of a few images are checked, and not their content.
+"""
 
 import io
 import statistics
@@ -17,8 +21,7 @@ SAMPLED_CLASSES = 15
 def difference(root: Path, training_images: int) -> str | None:
     """Say how the images under `root` differ from ImageNet. Return None if they do not.
 
-    `training_images` is their count in train/. Counting is slow, and the caller has already done
-    it.
+    `training_images` is their count in train/, which is slow to take, and which the caller has.
     """
     train = Part(root, "train")
     validation = Part(root, "val")

@@ -1,4 +1,9 @@
-"""Pack a share of the photographs into one shard: an uncompressed `.npz` of JPEG bytes."""
+"""Pack a share of the photographs into one shard: an uncompressed `.npz` of JPEG bytes.
+
+ImageNet is packed once, so that a training reads a few large files and not a million small ones.
+The *index* lists all images of a part. It is cut into `shards` consecutive stretches, and one job
+packs each from the user's folder `root`. `store.py` then joins the shards.
+"""
 
 import hashlib
 import io
@@ -25,6 +30,7 @@ def encode(content: bytes, short_side: int | None, quality: int) -> bytes:
         if shrink == 1 and image.format == "JPEG" and image.mode == "RGB":
             image.load()  # A truncated file must fail now, not in a training job.
             return content
+        # A JPEG can be decoded at a fraction of its size, which is faster.
         image.draft("RGB", size)
         converted = image.convert("RGB").resize(size, Image.Resampling.BICUBIC)
     encoded = io.BytesIO()
@@ -66,6 +72,7 @@ def main(
                 member.write(jpeg)
                 sizes.append(len(jpeg))
                 progress.update(len(sizes))
+        # These are written as `files.save` would write them, so that `files.load` can read them.
         with archive.open("offsets.npy", "w") as member:
             np.save(member, np.cumsum([start, *sizes]))
         with archive.open("record.npy", "w") as member:

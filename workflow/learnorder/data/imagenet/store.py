@@ -1,4 +1,9 @@
-"""The packed store: a table of where each photograph lies in the shards, and its reader."""
+"""The packed store: a table of where each photograph lies in the shards, and its reader.
+
+ImageNet is packed in three steps. The *index* lists each image's name and label. Each *shard* is a
+large file with the JPEGs of one stretch of that list, end to end. `main` is the last step, and its
+file is what a run names as its data set. The training's feed reads it with a `Store`.
+"""
 
 import os
 import weakref

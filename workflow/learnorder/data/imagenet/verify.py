@@ -1,4 +1,9 @@
-"""Check that the packed photographs still match the user's files."""
+"""Check that the packed photographs still match the user's files.
+
+ImageNet is packed once, into a *store* of shrunk JPEGs. The planning notices changes by the files'
+names and sizes, which miss an image that was overwritten by one of the same size. So it also passes
+the most recently changed images to `changed`, which packs them again in memory and compares.
+"""
 
 import io
 from pathlib import Path
