@@ -1,4 +1,12 @@
-"""The data sets and pretrained models of one command, and the steps that prepare them."""
+"""The data sets and pretrained models of one command, and the steps that prepare them.
+
+Each study's `plan.py` is given the `Catalogue`, and asks it for the inputs of its runs, such as
+`catalogue.images("cifar10", "train")`. The answer is not the data but a `Step`: a file that a job
+will store, unless an earlier command has. All steps are collected in `catalogue.plan`.
+
+A data set's *key* is its name within stored files: "cifar10" for a shipped one, and "images-" with
+a digest of the content for a user's path.
+"""
 
 import re
 from importlib import import_module
@@ -23,16 +31,20 @@ class Catalogue:
         """Start a plan, or add to the given one.
 
         Args:
-            is_first: False in a cluster's job, which plans again and need not look at every file.
+            is_first: Whether this is the command's first planning. A cluster's job plans again,
+                with False, and then trusts the cached listings instead of looking at every file.
         """
         if settings.images:
             extras.require("images")
         self.settings = settings
         self.plan = plan or Plan(settings.keep_old_runs)
         self.is_first = is_first
-        self.datasets: dict[str, Dataset] = {}  # Each by its key, and by its settings as JSON.
-        self.shapes: dict[Step, Shape] = {}  # For the steps that prepare a user's images.
-        self.tried: dict[str, str] = {}  # The digests of the user's networks and losses.
+        # A data set is listed twice: under its settings as JSON, and under its key.
+        self.datasets: dict[str, Dataset] = {}
+        # `own` fills this in as it plans the steps that prepare a user's images.
+        self.shapes: dict[Step, Shape] = {}
+        # `training.plan` tries out each of a user's networks and losses once, and notes its digest.
+        self.tried: dict[str, str] = {}
 
     def dataset(self, which: Which) -> Dataset:
         """Return a data set. It is opened once for each command."""
@@ -48,7 +60,9 @@ class Catalogue:
     def _by_key(self, key: str) -> Dataset:
         """Return the data set with this key.
 
+        Two settings can give one key, as `cifar10` and `{name: cifar10, scores: estimated}` do.
         The cscore study's data sets are tried first, since their settings choose their C-scores.
+        A key that nothing has opened yet is taken as a shipped data set's name.
         """
         for choice in (self.settings.cscore.source, self.settings.cscore.unseen):
             if choice and self.dataset(choice).key == key:
@@ -57,11 +71,11 @@ class Catalogue:
 
     def summary(self) -> list[str]:
         """Return some lines on how each of the user's data sets was read."""
-        by_name = {dataset.name: dataset for dataset in self.datasets.values()}
-        return [line for dataset in by_name.values() for line in dataset.summary()]
+        each_once = {dataset.name: dataset for dataset in self.datasets.values()}
+        return [line for dataset in each_once.values() for line in dataset.summary()]
 
     def _open(self, choice: DatasetChoice) -> Dataset:
-        if choice.is_users:
+        if choice.is_users:  # It is named as package.module:function.
             return datasets.UsersFunction(choice, self.settings, self.plan)
         if choice.path:  # Imported by name, like a plug-in, since `own` is a higher layer.
             extras.require("images")
@@ -86,7 +100,7 @@ class Catalogue:
         for dataset in self.datasets.values():
             if images in dataset.parts.values():
                 return dataset.shape()
-        return self.shape(images.arguments["data"])
+        return self.shape(images.arguments["data"])  # `data` is the step that it was made from.
 
     def published_scores(self, which: Which) -> Step:
         """Plan the C-scores that come with a data set, in the order of its training rows."""
@@ -103,7 +117,11 @@ class Catalogue:
         return self.dataset(which).rows()
 
     def split(self, which: Which, train_rows: int | None = None) -> Step:
-        """Plan the cscore paper's split, or a fixed sample of `train_rows` rows."""
+        """Plan the cscore paper's split, or a fixed sample of `train_rows` rows.
+
+        Either divides the data set's training part into the rows "train" and "test". A tenth of
+        "train" is also listed as "validation".
+        """
         dataset = self.dataset(which)
         if not train_rows:
             split = self.settings.cscore.split
@@ -118,7 +136,7 @@ class Catalogue:
             "data/splits",
             dataset.key,
             data=dataset.images("train"),
-            test_share=0,
+            test_share=0,  # `train_rows` overrides it.
             seed=0,
             train_rows=train_rows,
         )
@@ -132,7 +150,11 @@ class Catalogue:
         return self.plan.step("data.sample", "data/samples", split.name, split=split, rows=rows)
 
     def pretrained(self, model: str) -> Source:
-        """Return a pretrained model. Its name, or its folder's content, identifies it."""
+        """Return a pretrained model. Its name, or its folder's content, identifies it.
+
+        A name on Hugging Face comes with the step that downloads it. A path that is no folder
+        comes with none, and is refused when the model is checked or loaded.
+        """
         folder = Path(model).expanduser()
         if not folder.is_dir():
             is_hub_name = re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", model)

@@ -3,6 +3,9 @@
 Each KEY=VALUE is an argument of the module's `main`, in JSON unless it is plain text. An argument
 names a stored file as `<folder>/<name>-<identity>`, and the file must be among the `--inputs`. An
 input may also be a ticket, in which an earlier job lists the files that it has just stored.
+
+A job that stores data or runs is given `--code` and `--ticket`. One that makes a table, a figure or
+a page is given `--call` instead: a JSON file with its code's digest and the rest of its arguments.
 """
 
 import argparse
@@ -71,12 +74,14 @@ def _perform(options: argparse.Namespace) -> None:
     for word in options.words:
         key, _, text = word.partition("=")
         given[key] = _value(text)
-    # A rule passes a whole `derived.CallFile`, but `core.launch` passes only the arguments.
+    # A rule's call file has the job's `name`, its `code` and its `arguments`. One that
+    # `core.launch` wrote has only the arguments.
     call: Any = json.loads(options.call.read_bytes()) if options.call else {"arguments": {}}
-    _check_code(call.get("code") or dict(word.split("=") for word in options.code))
+    planned_digests = call.get("code") or dict(word.split("=") for word in options.code)
+    _check_code(planned_digests)
     arguments = _resolved(call["arguments"] | given, _stored(options.inputs))
 
-    if "name" in call:
+    if "name" in call:  # Note in results/made/ what the outputs were made from.
         with derived.recording(call, options.inputs, _output_tables(given, options.inputs)):
             calls.call(options.module, arguments)
     else:
@@ -99,9 +104,13 @@ def _output_tables(given: Arguments, inputs: list[Path]) -> list[Path]:
 
 
 def _check_code(planned: Mapping[str, str]) -> None:
-    """Stop if a module's logic has changed since the job was planned."""
+    """Stop if a module's logic has changed since the job was planned.
+
+    The job would otherwise store the new code's result under the old code's name.
+    """
     if not planned:
         return
+    # The planning process left its `stamp()`, a digest of the library's file times, in a variable.
     is_library_untouched = os.getenv(PLANNED_WITH) == stamp()
     for module, digest in planned.items():
         if is_library_untouched and not users_function(module):
@@ -113,7 +122,10 @@ def _check_code(planned: Mapping[str, str]) -> None:
 
 
 def _stored(inputs: Iterable[Path]) -> dict[str, str]:
-    """Return the path of each stored file among the inputs and in their tickets, by short name."""
+    """Return the path of each stored file among the inputs and in their tickets, by short name.
+
+    The short name of results/data/splits/digits-IDENTITY/CODE.npz is splits/digits-IDENTITY.
+    """
     deadline = time.monotonic() + PATIENCE
     paths = []
     for path in inputs:
@@ -134,7 +146,8 @@ def _wait_for(path: Path, deadline: float) -> None:
     """Wait until this host sees a file that another one has stored."""
     while not path.exists() and time.monotonic() < deadline:
         time.sleep(1)
-        # NFS remembers that the file was missing. Listing its folders makes it ask again.
+        # NFS remembers that the file was missing. Listing its folders makes it ask again. The "?"
+        # in place of the folder's last letter makes `glob` list the folder above it too.
         list(path.parent.parent.glob(f"{path.parent.name[:-1]}?/*"))
 
 

@@ -1,7 +1,12 @@
 """The kinds of data set, and the steps that prepare each.
 
 There are shipped ones of small images, ImageNet, and a user's function. The fourth kind, a path to
-a user's images, is in `own.dataset.plan`.
+a user's images, is in `own.dataset.plan`. The `Catalogue` picks the class for a setting.
+
+These classes only plan. `plan.step(module, folder, name, **arguments)` returns a `Step`: the file
+that `module.main(**arguments)` will store. A file from outside is given to a step as
+`Source(place, content, inputs)`: the job reads `place` once `inputs` exist, but only `content`, a
+digest, enters the stored file's name. So changed data is prepared again, and moved data is not.
 """
 
 from collections.abc import Iterable
@@ -38,7 +43,7 @@ class Shape(NamedTuple):
 class RowFiles(NamedTuple):
     """The files from which `learnorder.results` finds the path of each row of a data set."""
 
-    listing: Path
+    listing: Path  # The list of the user's files.
     images: Step
 
 
@@ -54,7 +59,7 @@ class Dataset:
         self.name = choice.label  # In tables and figures.
         self.title = choice.label  # In captions.
         self.key = choice.file_name  # In the names of stored files, and within them.
-        self.parts: dict[str, Step] = {}
+        self.parts: dict[str, Step] = {}  # The prepared images of each part planned so far.
 
     def images(self, part: str) -> Step:
         """Plan the prepared images of a part."""
@@ -74,7 +79,10 @@ class Dataset:
         return self.shape().rows
 
     def with_test_part(self) -> "Dataset":
-        """Return the data set on which a classifier is trained and tested."""
+        """Return the data set on which a classifier is trained and tested.
+
+        Only a user's path can lack a test part, and returns a copy with some images held out.
+        """
         return self
 
     def split(self, test_share: float, seed: int) -> Step:
@@ -125,12 +133,21 @@ class UsersFunction(Dataset):
         )
 
     def shape(self) -> Shape:
-        self.images("train")
+        self.images("train")  # Planning a part notes its shape.
         return self.shapes["train"]
 
 
 class Shipped(Dataset):
-    """A module under data/datasets/, of small images."""
+    """A module under data/datasets/, of small images.
+
+    Such a module defines `read(part, files)`, and those of these names that it needs:
+
+    - `locate(data_dir, part)` finds the user's local copies of its files.
+    - `ARCHIVE` and `SCORES` are the address and MD5 of its download and of its published C-scores.
+    - `SCORES_SAMPLE` is the name of a file with a sample of those scores.
+    - `READS_ONLY_SOURCES` says that its images cannot change unless its files do.
+    - `ROWS` and `SHAPE` give its size without reading it.
+    """
 
     def __init__(self, choice: DatasetChoice, settings: Settings, plan: Plan) -> None:
         super().__init__(choice, settings, plan)
@@ -186,15 +203,16 @@ class Shipped(Dataset):
         copies = self._copies(part)
         if not copies and self.declared("ARCHIVE"):
             archive = self._download("ARCHIVE", part)
-            return replace(archive, place=[archive.place])
+            return replace(archive, place=[archive.place])  # `read` takes a list of files.
 
         def fingerprint() -> str:
             return self.declared("read")(part, copies).fingerprint()
 
         if not self.declared("READS_ONLY_SOURCES"):  # Then only reading it shows a change.
             return Source(copies, fingerprint(), copies)
-        if not copies:
+        if not copies:  # It needs no file, as the digits that come with scikit-learn.
             return None
+        # The fingerprint is cached until the files change, or the code that reads them.
         question = f"{part} {logic(plugins.stage('datasets', self.key))}"
         content = self.plan.memo.remembered(question, _files_in(copies), fingerprint)
         return Source(copies, content, copies)
@@ -239,6 +257,7 @@ class Shipped(Dataset):
         )
 
     def _check_alignment(self, score_file: Path) -> None:
+        """Raise a `UserError` unless the scores line up with the training images."""
         scores.by_position(score_file, self._read_training_part().labels)
 
     def scores_at_hand(self) -> Source | None:
@@ -259,7 +278,7 @@ class Photographs(Shipped):
     ) -> None:
         super().__init__(choice, settings, plan)
         self.is_first = is_first
-        section = self.declared("PHOTOGRAPHS")
+        section = self.declared("PHOTOGRAPHS")  # A section of the settings: "imagenet".
         self.root: Path = getattr(settings, f"{section}_dir")
         self.store: ImageNet = getattr(settings, section)
         self.listings: dict[str, Listing] = {}
@@ -283,6 +302,7 @@ class Photographs(Shipped):
         index = self.plan.step(
             "data.imagenet.index", "data/indexes", name, root=tree, folder=folder
         )
+        # The test part is far smaller: 50,000 images against 1.3 million.
         count = self.store.shards if part == "train" else max(self.store.shards // 8, 1)
         shards = [
             self.plan.step(
@@ -301,7 +321,7 @@ class Photographs(Shipped):
         whole = self.plan.step(
             "data.imagenet.store", "data/stores", name, index=index, shards=shards
         )
-        newest = self.listed(folder).newest
+        newest = self.listed(folder).newest  # The time and name of the last changed images.
         if self.is_first and newest and whole.is_stored():
             check = partial(self._check_unchanged, whole.path, [name for _, name in newest])
             self.plan.memo.remembered(f"unchanged {newest}", [whole.path], check)

@@ -2,6 +2,10 @@
 
 A stored file's name says what it was made from, but a table's does not. So its job leaves a record
 in results/made/, which can be copied with the results and does not rely on Snakemake's metadata.
+
+While Snakemake builds its graph, each such rule calls `request`. That writes a *call file*, which
+says what the job is to do, and compares it with the job's record. If they differ the job runs,
+inside `recording`, which writes the new record.
 """
 
 import json
@@ -28,7 +32,7 @@ class CallFile(TypedDict):
     name: str
     digest: str  # Covers the code and the arguments.
     code: dict[str, str]  # The digest of the program's logic, by its name.
-    written: float
+    written: float  # The time. Snakemake ignores a newer input whose bytes are unchanged.
     arguments: Arguments
 
 
@@ -54,9 +58,16 @@ def request(name: str, program: str, arguments: Arguments) -> Request:
     """Write the call of the job `name`.
 
     The job is up to date if it last ran this same call, and nothing that it read has changed.
+
+    Args:
+        name: It is the same in each command: the program, and a digest of the rule's wildcards.
+        program: The module whose `main` the job calls.
+        arguments: The arguments that come from the plan. They may hold steps.
     """
     code = {program: logic(program)}
-    digest = files.digest([code, encode(arguments), encode(arguments, portable=True)])
+    by_path = encode(arguments)  # A stored file's path covers the version of its code.
+    by_content = encode(arguments, portable=True)  # This covers what is in a user's files.
+    digest = files.digest([code, by_path, by_content])
     call = CallFile(
         name=name,
         digest=digest,
@@ -89,7 +100,10 @@ def recording(
 
 
 def written_tables() -> dict[str, str]:
-    """Return the digest of each CSV file as its job left it, by path."""
+    """Return the digest of each CSV file as its job left it, by path.
+
+    A file that now has another digest was edited by the user, and must not just be overwritten.
+    """
     digests: dict[str, str] = {}
     for path in RECORDS.glob("*.json"):
         digests |= _read_record(path).get("wrote", {})

@@ -1,4 +1,9 @@
-"""Steps that fetch a file or a pretrained model. Their paths are fixed, with no identity."""
+"""Steps that fetch a file or a pretrained model. Their paths are fixed, with no identity.
+
+Any other step's path holds a digest of its arguments, its *identity*, and one of its code. A
+download has neither, so that a new release or other settings do not fetch it again. That is why
+these steps are built directly, and not by `Plan.step`.
+"""
 
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -28,12 +33,19 @@ class Model(Step):
         if not super().is_stored():
             return False
         record = files.read_json(self.path)
+        # A record without this key is from before a model's preprocessing settings were fetched.
+        # The default models, which are `PINNED`, do without them.
         is_whole = "preprocessor" in record or self.name in PINNED
         return is_whole and "cached" in record and Path(record["cached"]).exists()
 
 
 def file(dataset: str, key: str, part: str, settings: Download) -> Step:
-    """Plan the download of what a data set declares under `key`: ARCHIVE or SCORES."""
+    """Plan the download of what a data set declares under `key`: ARCHIVE or SCORES.
+
+    Its module under data/datasets/ declares an address and an MD5, or such a pair for each `part`.
+    Where no MD5 is known, `<key>_BLOB` has the file's git blob id. `MIRRORS` may map the key to
+    the setting that holds the base URL.
+    """
     declared = plugins.declared("datasets", dataset, key)
     address, md5 = declared[part] if isinstance(declared, dict) else declared
     blob = plugins.declared("datasets", dataset, f"{key}_BLOB")
@@ -54,11 +66,21 @@ def file(dataset: str, key: str, part: str, settings: Download) -> Step:
 @cache  # Steps are compared by identity, so a download must always be the same object.
 def _file(url: str, md5: str | None, blob: str | None, retries: int, path: Path) -> Step:
     arguments = {"url": url, "md5": md5, "blob": blob, "retries": retries}
-    return File("data.download", (), arguments, path.name, "", path)
+    return File(
+        "data.download", stages=(), arguments=arguments, name=path.name, identity="", path=path
+    )
 
 
 @cache
 def model(name: str) -> Step:
     """Plan the download of a model from Hugging Face."""
     record = FOLDER / "models" / f"{name}.json"
-    return Model("training.download_model", (), {"model": name}, name, "", record)
+    arguments = {"model": name}
+    return Model(
+        "training.download_model",
+        stages=(),
+        arguments=arguments,
+        name=name,
+        identity="",
+        path=record,
+    )

@@ -1,6 +1,10 @@
 """What is still to do for some part of a plan, and a plain runner that does it without Snakemake.
 
 The runner serves the Python functions, `learnorder.train` and `learnorder.measure`.
+
+A `value` here is a step, or any list, mapping or dataclass that holds steps. A step's arguments
+hold the steps that it reads, so following them walks the graph. A job makes one step, or trains
+several runs in turn.
 """
 
 from collections.abc import Callable, Iterable
@@ -45,7 +49,7 @@ def make(catalogue: Catalogue, value: Any, perform: Perform = calls.call, at_onc
     jobs = list(dict.fromkeys(map(catalogue.plan.job, _not_stored(value))))
     if not jobs:
         return
-    make(catalogue, [job.arguments for job in jobs], perform, at_once)
+    make(catalogue, [job.arguments for job in jobs], perform, at_once)  # First, what they read.
 
     def run(job: Job) -> None:
         if _not_stored(job.steps):  # It may have been made since, as the input of another.

@@ -1,6 +1,8 @@
 """The optional parts of an install: which work needs each, and how to get one that is missing.
 
-`EXTRAS` repeats pyproject.toml, which an installed package does not have. A test compares the two.
+A command calls `require_for` before its first job, so that it does not fail hours later at an
+import. `EXTRAS` repeats pyproject.toml, which an installed package does not have. A test compares
+the two.
 """
 
 import shlex
@@ -57,7 +59,7 @@ EXTRAS = {
         ],
     ),
 }
-# For each extra, the name prefixes of the modules that need it.
+# For each extra, the name prefixes of learnorder's modules that need it.
 NEEDED_BY = {
     "images": (
         "benchmark.",
@@ -99,7 +101,7 @@ def require_for(steps: Iterable[Step], programs: Iterable[str] = ()) -> None:
     needed = set()
     modules = set(programs)
     for step in steps:
-        modules.update(step.stages)
+        modules.update(step.stages)  # The step's module, and the plug-ins that it loads.
         if _loads_pretrained_model(step):
             needed.add("images")
     for name, prefixes in NEEDED_BY.items():
@@ -116,6 +118,7 @@ def is_installed(name: str) -> bool:
 def _loads_pretrained_model(step: Step) -> bool:
     if step.is_run:
         return step.spec.pretrained is not None
+    # Without a model, the features are just the pixels.
     return step.module == "features.frozen" and step.arguments.get("model") is not None
 
 

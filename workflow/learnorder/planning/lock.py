@@ -1,12 +1,16 @@
 """The version of each stage: which digests of its logic are known to give the same results.
 
-A stage is a module whose `main` writes a stored file, or a plug-in that such a module loads.
+A stage is a module whose `main` writes a stored file, or a plug-in that such a module loads. Its
+*logic* is its code and all that it imports, without comments. If stored files were named by a
+digest of that, each refactoring would retrain every run. So they are named by the version, and
+tests/relock.py adds a new digest to a version once it has checked that the results are the same.
+
 lock.json lists each stage's versions, oldest first. A version has:
 
 - `digests`: the digests of the stage's logic that all give this version's results.
 - `reason`: why its results differ from the previous version's.
 - `tokens`: what stands for the version in the names of stored files. For version 1 these are the
-  module digests by which format 1 named its files, so those files keep their names.
+  module digests by which files were named before the lock, so those files keep their names.
 """
 
 import json
@@ -48,7 +52,10 @@ def version(stage: str) -> int | None:
 
 
 def code(*names: str) -> str:
-    """Return a digest of these stages' versions. Logic that is not locked is its own version."""
+    """Return a digest of these stages' versions, which goes into the name of a stored file.
+
+    Logic that is not locked, such as a user's plug-in, is its own version: any edit changes it.
+    """
     tokens: set[str] = set()
     for stage in names:
         number = version(stage)
@@ -60,7 +67,10 @@ def code(*names: str) -> str:
 
 
 def changes(names: Iterable[str]) -> list[str]:
-    """Return a sentence for each of these stages that may not give what an earlier release gave."""
+    """Return a sentence for each of these stages that may not give what an earlier release gave.
+
+    A command prints them to explain why it trains runs again that were already stored.
+    """
     reasons = []
     for stage in sorted(set(names)):
         if users_function(stage):

@@ -1,7 +1,11 @@
 """A digest of the logic of a module and of all that it imports.
 
 Comments, docstrings, layout, annotations, and the wording of errors and log lines do not
-count, and the digest is the same on every supported Python.
+count, and the digest is the same on every supported Python. Of the imports, only learnorder's own
+are followed. They are found by parsing the source, so nothing is run.
+
+The digest decides whether a result is still that of today's code. A table is made again when it
+changes, and so is a stored file, unless lock.json lists the new digest as giving the same results.
 """
 
 import ast
@@ -17,7 +21,8 @@ from learnorder.planning.user_code import code_digest
 PACKAGE = Path(__file__).parents[1]
 TOP = "learnorder"
 PLANNED_WITH = "LEARNORDER_STAMP"  # The variable that holds the planning process's `stamp()`.
-ASSETS = (".j2", ".js", ".css", ".csv")  # Such a file counts as part of the module of that name.
+# Such a file counts as part of the module of that name, as page.css does for page.py.
+ASSETS = (".j2", ".js", ".css", ".csv")
 
 # Modules left out of every digest: they decide where and when a number is computed, not its value.
 INERT = {
@@ -58,7 +63,11 @@ def logic(module: str) -> str:
 
 
 def stamp() -> str:
-    """Return a quick digest that stays the same while no file of the library is touched."""
+    """Return a quick digest that stays the same while no file of the library is touched.
+
+    A job must run the code that it was planned with. If it finds the planning's stamp unchanged,
+    it need not parse its modules to make sure.
+    """
     paths = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix in (".py", *ASSETS))
     return digest([path.stat().st_ctime_ns for path in paths])
 

@@ -1,8 +1,11 @@
 """A training run as it is planned: what determines it, and what it is called in tables.
 
-These records mirror those of `settings.spec`, but hold a `Step` wherever those hold a path.
-`steps.encode` turns one into the other. A field that is None is left out, and so is no part of the
-run's identity.
+A study's `plan.py` fills in a `RunSpec`, and `training.plan.plan_run` turns it into a `Step`: a
+stored file that may not exist yet. The run's inputs, such as its images, are steps too.
+
+The training job receives the records of `settings.spec`, which mirror these but hold a path
+wherever these hold a `Step`. `steps.encode` turns one into the other. A field that is None is left
+out, and so is no part of the run's identity, the digest in its file's name.
 """
 
 from collections.abc import Iterator, Mapping
@@ -32,15 +35,15 @@ class Rows(Mapping[str, Any]):
     comparison's arms can change them as they change any other part of a run.
     """
 
-    data: Step
-    split: Step | None = None
-    part: str | None = None
+    data: Step  # The images.
+    split: Step | None = None  # A file with a list of rows for each part.
+    part: str | None = None  # Such as "train", "validation" or "test".
     targets: Step | None = None  # What to learn instead of the labels, such as C-scores.
     with_labels: bool | None = None  # Whether each target is a pair of the label and that value.
 
     @property
     def dataset(self) -> str:
-        """The key of the data set that was split."""
+        """The key of the data set that was split, such as "cifar10". It is the split's name."""
         assert self.split
         return self.split.name
 
@@ -62,12 +65,12 @@ class Rows(Mapping[str, Any]):
 
 @dataclass(frozen=True)
 class Listening:
-    """An order plug-in that is a class, so it may follow the training, with the steps it reads."""
+    """An order that is told of each training step and can adapt, with the files that it reads."""
 
-    kind: str
+    kind: str  # The plug-in's name.
     options: Mapping[str, Any] | None = None
-    scores: Step | None = None
-    pixels: Step | None = None
+    scores: Step | None = None  # Each row's predicted difficulty, if it asks for that.
+    pixels: Step | None = None  # Each row's thumbnail, likewise.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,22 +83,22 @@ class RunSpec:
     recipe: Recipe
     augmentation: Augmentation
     train: Rows
-    tests: Mapping[str, Rows] | None = None
-    test_names: Source | None = None  # `plan_run` sets it.
-    order: Step | None = None
-    orders: list[Step] | None = None
-    grab: bool | None = None
+    tests: Mapping[str, Rows] | None = None  # The rows to predict, by the test set's key.
+    test_names: Source | None = None  # Their names in the live log. `plan_run` sets it.
+    order: Step | None = None  # One order, which every epoch repeats.
+    orders: list[Step] | None = None  # One for each epoch.
+    grab: bool | None = None  # Whether each epoch's gradients decide the next epoch's order.
     listening: Listening | None = None
-    tuned_lr: Step | None = None
+    tuned_lr: Step | None = None  # A file with a learning rate, which replaces the recipe's.
     subset: Subset | None = None
     curves: Curves | None = None
     pretrained: Source | None = None
-    nudge: int | None = None
+    nudge: int | None = None  # Which random rounding of the initial weights to apply.
     weights_seed: int | None = None
     augmentation_seed: int | None = None
     drop_last: bool | None = None
-    dynamics: bool | None = None
-    network_source: str | None = None
+    dynamics: bool | None = None  # Whether to record each example's training dynamics.
+    network_source: str | None = None  # A digest of a user's own network. `plan_run` sets it.
     precision: Precision | None = None
     deterministic: bool | None = None
 
@@ -106,7 +109,7 @@ class PlannedRun:
 
     keys: Keys
     run: Step
-    scoring: list[Step] | None = None  # The work behind the scores that the run needs.
+    scoring: list[Step] | None = None  # The work behind its difficulty scores, to report the cost.
     older_code: bool | None = None  # Whether `keep_old_runs` lets a run of older code be used.
 
     @property

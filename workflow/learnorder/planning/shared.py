@@ -1,4 +1,9 @@
-"""What more than one study plans: a run's specification, frozen features and orders."""
+"""What more than one study plans: a run's specification, frozen features and orders.
+
+Nothing is computed here. `catalogue.plan.step(module, folder, name, plug_ins, **arguments)` returns
+a `Step`: the file that a job will store by calling `module.main(**arguments)`. An argument that is
+None is left out of the call, and of the digest in the file's name.
+"""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -16,8 +21,8 @@ from learnorder.settings.layers import merge
 from learnorder.settings.spec import Objective
 from learnorder.settings.studies import Backbone
 
-CLASSES = Objective(name="classes")
-THUMBNAILS = Backbone(model=None, size=8)
+CLASSES = Objective(name="classes")  # Ordinary classification.
+THUMBNAILS = Backbone(model=None, size=8)  # Features that are just the pixels, shrunk to 8 x 8.
 Section = TypeVar("Section", bound=Training)
 
 
@@ -62,7 +67,7 @@ def run_spec(
         augmentation=training.augmentation,
         train=train,
         tests=tests,
-        **catalogue.settings.arithmetic,
+        **catalogue.settings.arithmetic,  # `precision` and `deterministic`.
     )
 
 
@@ -77,11 +82,12 @@ def features(
     if backbone.model:  # Without one, the features are the pixels.
         model = feature_model(catalogue, backbone.model)
         precision = catalogue.settings.arithmetic["precision"]
+    are_packed_photographs = "shards" in images.arguments  # ImageNet's.
     return catalogue.plan.step(
         "features.frozen",
         "data/features",
         key,
-        ["training.photos.feed"] if "shards" in images.arguments else [],
+        ["training.photos.feed"] if are_packed_photographs else [],
         data=images,
         model=model,
         size=backbone.size,
@@ -108,6 +114,7 @@ def order(
     """
     users = plugins.users_function(kind)
     name = users.name if users else kind
+    # `rows` adds those of its fields that are set: `data`, and perhaps `split`, `part` and so on.
     arguments: dict[str, Any] = {"scores": scores, "options": options or None, **rows}
     pixels = None
     if plugins.declared("orders", kind, "USES_PIXELS"):

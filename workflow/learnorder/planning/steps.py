@@ -5,6 +5,10 @@ content of its source files and the identity of the steps that it reads. The cod
 versions of its stages and of those steps' stages. So a change never overwrites a result: it names a
 new one, and changing back finds the old one again.
 
+For example, `plan.step("data.split", "data/splits", "digits", data=images, test_share=0.2, seed=0)`
+says that a job must call `main` of `data.split` with these arguments. `images` is another step, and
+the job gets its path. Planning runs nothing: Snakemake, or `execute.make`, runs the jobs later.
+
 A step's arguments may hold other steps and sources at any depth: in lists, mappings and
 dataclasses. `walk` finds them there, and `encode` turns the whole into JSON.
 """
@@ -28,8 +32,9 @@ if TYPE_CHECKING:
 # The keyword arguments of some module's `main`. Which there are depends on the module.
 Arguments = Mapping[str, Any]
 
-TRAINING = "training.jobs"
-# What `keep_old_runs` keeps: runs, and the prepared data and orders that they were trained on.
+TRAINING = "training.jobs"  # The module of every step that is a run.
+# The prefixes of the modules whose files the setting `keep_old_runs` reuses after the code has
+# changed: runs, and the prepared data and orders that they were trained on.
 KEPT = (
     "training.",
     "data.",
@@ -39,7 +44,7 @@ KEPT = (
     "own.order_effect.",
     "own.dataset.",
 )
-# Identities use these other names for some arguments, so that stored files keep their paths.
+# Arguments that were renamed. Identities use their old names, so stored files keep their paths.
 STORED_AS = {"cache": "shelf", "support": "judged", "greys": "photographs"}
 
 
@@ -59,8 +64,8 @@ class Step:
     module: str
     stages: Sequence[str]  # The module, and the plug-ins that it loads.
     arguments: Arguments = field(repr=False)
-    name: str
-    identity: str
+    name: str  # The readable part of the path.
+    identity: str  # A digest of the arguments. It is empty for a download.
     path: Path
     is_older: bool = False  # Whether older code made this file, or one that it builds on.
 
@@ -88,7 +93,7 @@ class Step:
 class Job:
     """What one process makes: a step's file, or several runs in turn."""
 
-    label: str
+    label: str  # Such as "runs/cscore/bpr-seed0". It names the job's log, and chooses its rule.
     steps: Sequence[Step]
 
     @property
@@ -131,6 +136,7 @@ class Plan:
         self.steps: dict[Path, Step] = {}
         self.training: dict[Step, Job] = {}  # The job of each run.
         # A run lies in the folder of the first study that asked for it. Others reuse it there.
+        # These are the runs' folders, by `<name>-<identity>`.
         self.homes = {folder.name: folder for folder in sorted(RESULTS.glob("runs/*/*"))}
 
     def step(
@@ -149,7 +155,7 @@ class Plan:
         identity = digest(encode(as_stored, portable=True))
         stages = (module, *uses)
         upstream = steps_in(arguments)
-        upstream_code = sorted({step.path.stem for step in upstream})
+        upstream_code = sorted({step.path.stem for step in upstream})  # A stem is a `<code>`.
         code = digest([lock.code(*stages), upstream_code])
 
         home = RESULTS / folder / f"{name}-{identity}"
@@ -158,6 +164,7 @@ class Plan:
         current = home / f"{code}.npz"
         path = current
         if self.keep_old and module.startswith(KEPT) and not current.exists():
+            # Its other files have the same identity, but other code. Take the latest.
             path = max(home.glob("*.npz"), key=lambda file: file.stat().st_mtime, default=current)
 
         is_older = path != current or any(step.is_older for step in upstream)
@@ -222,7 +229,7 @@ def encode(value: Any, portable: bool = False, place: Callable[[Path], str] = st
     """Turn arguments into JSON.
 
     Defaults and None are left out, so that a later release can add a setting without renaming
-    old runs.
+    old runs. The portable form is what an identity digests, and the other is what a job receives.
 
     Args:
         value: Any part of a plan.
@@ -240,7 +247,7 @@ def encode(value: Any, portable: bool = False, place: Callable[[Path], str] = st
     if isinstance(value, Mapping):
         given = {key: item for key, item in value.items() if item is not None}
         encoded = {key: encode(item, portable, place) for key, item in given.items()}
-        # A source can turn into None too.
+        # A source turns into None too, if it has no content. So it stays out of the identity.
         return {key: item for key, item in encoded.items() if item is not None}
     if isinstance(value, list | tuple):
         return [encode(item, portable, place) for item in value]

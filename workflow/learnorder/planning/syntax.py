@@ -2,6 +2,9 @@
 
 Comments, docstrings, layout, annotations and messages are left out. The outcome is part of the
 names of stored files, so any change to it would rename them.
+
+For example, `x: int = (2)  # Two.` has the same `essence` as `x = 2`, but not as `x = 2.0`. Every
+`raise` statement counts as the same one. This lets a reworded comment or error retrain nothing.
 """
 
 import ast
@@ -12,6 +15,7 @@ from typing import Any
 
 from learnorder.core.files import digest
 
+# Fields of syntax nodes. `returns` is the annotation of a result, and `kind` the u of u"text".
 IGNORED_FIELDS = ("annotation", "returns", "kind", "type_comment")
 BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")  # The fields that hold statements.
 
@@ -22,7 +26,11 @@ def source_digest(source: str) -> str:
 
 
 def imports(tree: ast.AST, package: str) -> Iterator[str]:
-    """Yield the full name of all that a module can import. `package` is the one that it lies in."""
+    """Yield the full name of all that a module can import. `package` is the one that it lies in.
+
+    `from a import b` gives "a.b", whether `b` is a module or a name within `a`. A relative import
+    that climbs above the top package cannot work, and is skipped.
+    """
     depth = len(package.split(".")) if package else 0
     for node in _statements(tree):
         if isinstance(node, ast.Import):

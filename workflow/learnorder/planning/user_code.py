@@ -1,4 +1,9 @@
-"""Find a user's Python module, and digest its code, without running it."""
+"""Find a user's Python module, and digest its code, without running it.
+
+A setting can name a user's plug-in, such as a loss, as `package.module:function`. The digest goes
+into the names of the files that are made with it, so an edit to its code makes them anew. The whole
+module counts, and not only that function. Comments, docstrings and layout do not.
+"""
 
 import ast
 import sysconfig
@@ -44,6 +49,7 @@ def code_digest(function: str) -> str:
 
 
 def _package_digest(package: ModuleSpec) -> str:
+    """Digest the bytes of all Python files of an installed package, or of its single file."""
     paths = []
     for place in _places(package):
         paths += [place, *sorted(place.rglob("*.py"))]
@@ -51,12 +57,13 @@ def _package_digest(package: ModuleSpec) -> str:
 
 
 def _digest_with_imports(modules: dict[str, ModuleSpec]) -> str:
+    """Digest these modules, and all of the user's own that they import, directly or not."""
     digests: dict[str, str] = {}
     pending = list(modules.items())
     while pending:
         name, spec = pending.pop()
         if name in digests or not (spec.origin and spec.has_location):
-            continue
+            continue  # It is done, or has no file: a folder without `__init__.py` has none.
         source = _read(name, spec, Path(spec.origin))
         digests[name] = source.digest
         for imported in source.imports:
@@ -88,11 +95,13 @@ def _is_installed(spec: ModuleSpec) -> bool:
 def _located(module: str, own_only: bool = False) -> dict[str, ModuleSpec]:
     """Return each package on the way to a module, and the module, as far as they exist.
 
-    With `own_only`, return nothing for learnorder or for an installed package.
+    For "nets.mine.build", where `build` is a function, those are "nets" and "nets.mine". With
+    `own_only`, return nothing for learnorder or for an installed package.
     """
     name, *parts = module.split(".")
     if name == "__main__":
         return {}
+    # The working folder comes last, as it does when the plug-in is imported.
     spec = find_spec(name) or PathFinder.find_spec(name, [str(Path.cwd())])
     if not spec:
         return {}
