@@ -1,4 +1,8 @@
-"""Locate the workflow's folder, and load the settings from the default values in it."""
+"""Locate the workflow's folder, and load the settings from the default values in it.
+
+That folder, the *bundle*, holds the Snakefile, a config.yaml and workflow/scales/. It need not be
+the working folder, which is where the user gives the command and gets results/.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +14,7 @@ from learnorder.settings.model import Settings
 
 def root() -> Path:
     """Return the folder with the Snakefile: the checkout, or the copy that a wheel installs."""
-    above_package = Path(__file__).resolve().parents[2]
+    above_package = Path(__file__).resolve().parents[2]  # workflow/, or else site-packages/.
     is_checkout = (above_package / "rules").is_dir()
     if is_checkout:
         return above_package.parent

@@ -1,4 +1,14 @@
-"""The one typed value for a setting that names a plug-in: a shipped one, or a user's function."""
+"""The one typed value for a setting that names a plug-in: a shipped one, or a user's function.
+
+Each of these is a valid `network`, and becomes a subclass of `Choice`:
+
+    resnet18                             name="resnet18"
+    {name: swift, width: 8}              name="swift", and the subclass's own field `width`
+    {name: "nets:build", channels: 8}    name="nets:build", options={"channels": 8}
+
+The settings are read with every value as text, and pydantic converts each to its field's type.
+Options have no declared type, so `typed_option` goes by how they are written.
+"""
 
 import json
 from collections.abc import Mapping
@@ -42,7 +52,7 @@ class Choice(Strict):
     Beside a user's `package.module:function`, all further keys are options for that function.
     """
 
-    FOLDER: ClassVar[str]  # The kind of plug-in.
+    FOLDER: ClassVar[str]  # The kind of plug-in, such as "networks".
 
     name: str
     options: dict[str, Any] = Field(default_factory=dict)
@@ -102,5 +112,6 @@ class Named(Choice):
 
     @model_serializer(mode="wrap")
     def _name_alone(self, handler: SerializerFunctionWrapHandler) -> Any:
+        # `model_construct` gives every other field its default.
         is_plain = self == type(self).model_construct(name=self.name)
         return self.name if is_plain else handler(self)

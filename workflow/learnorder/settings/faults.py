@@ -1,4 +1,10 @@
-"""Turn pydantic's validation errors into a message that names each key and what to do about it."""
+"""Turn pydantic's validation errors into a message that names each key and what to do about it.
+
+A *fault* is one of those errors, and `values` is the nested mapping that failed to validate: the
+defaults with the user's settings on top. Most of the code is for a key that does not exist. If it
+is misspelt, the message offers the right spelling. If it is only in the wrong place, as `lr` is in
+`cscore={lr: 0.1}`, the message gives the word to type instead: `cscore={recipe: {lr: 0.1}}`.
+"""
 
 import difflib
 import shlex
@@ -28,7 +34,7 @@ def explain(error: ValidationError, values: Mapping) -> str:
     for fault in sorted(error.errors(), key=_is_about_auto):
         path = _key_path(fault)
         if path and path[0] in MERGED:
-            path = path[:1]
+            path = path[:1]  # One line for the whole section.
         problems.setdefault(".".join(path), _problem(fault, path, values))
 
     lines = ["The configuration is not valid."]
@@ -57,7 +63,7 @@ def _problem(fault: ErrorDetails, path: list[str], values: Mapping) -> str:
     given = fault["input"]
     if key in MERGED:
         return f"it is now part of {MERGED[key]}. CHANGELOG.md has the steps."
-    if key in ("difficulty.trainings", "difficulty.rounds"):
+    if key in ("difficulty.trainings", "difficulty.rounds"):  # Keys of an earlier release.
         return "effort=standard now always trains once. CHANGELOG.md has the steps."
     if fault["type"] == "extra_forbidden":
         return f"there is no such key. {_suggest_key(path, given, values)}"
@@ -77,6 +83,7 @@ def _problem(fault: ErrorDetails, path: list[str], values: Mapping) -> str:
 def _suggest_key(path: list[str], given: Any, values: Mapping) -> str:
     """Suggest what an unknown key may mean: a similar key beside it, or the same key elsewhere."""
     *parents, name = path
+    # `pathvars` is Snakemake's own key, and not one to suggest.
     siblings = [key for key in _section_at(parents).model_fields if key != "pathvars"]
     is_misspelt = bool(difflib.get_close_matches(name, siblings, cutoff=0.8))
     elsewhere = _same_key_elsewhere(parents, name)
@@ -93,7 +100,10 @@ def _suggest_key(path: list[str], given: Any, values: Mapping) -> str:
 
 
 def _same_key_elsewhere(parents: list[str], name: str) -> list[str]:
-    """Return the dotted keys that end in `name`: those below `parents`, or else all of them."""
+    """Return the dotted keys that end in `name`: those below `parents`, or else all of them.
+
+    Below `parents` its plural counts too, so that `batch_size` finds `batch_sizes`.
+    """
     if parents:
         below = []
         for key in _dotted_keys(_section_at(parents)):
@@ -107,7 +117,9 @@ def _same_key_elsewhere(parents: list[str], name: str) -> list[str]:
 def _override(current: Any, keys: list[str], value: Any) -> Any:
     """Return the override that sets `value` at the `keys` inside `current`, and nothing else.
 
-    An override replaces a whole list, so for a list it repeats every item, each with the new value.
+    `current` is what the settings now hold at that place. For the keys ["recipe", "lr"], the result
+    is {"recipe": {"lr": value}}. But an override replaces a whole list, so for a list it repeats
+    every item, each with the new value.
     """
     if not keys:
         needs_brackets = isinstance(current, list) and not isinstance(value, list)

@@ -1,4 +1,9 @@
-"""Types that several sections of the configuration share."""
+"""Types that several sections of the configuration share.
+
+`Order` and `DatasetChoice` each name a plug-in. From `Named` they have a `name`, the `options` for
+its function, and `is_users`, which says that the name has the form `package.module:function`.
+Validating such a setting imports the function, so that a mistake shows before any job starts.
+"""
 
 import inspect
 from collections.abc import Iterable, Mapping
@@ -33,7 +38,7 @@ def _text(value: Any) -> Any:
 # One or more distinct values. A single one needs no brackets.
 Several = Annotated[list[T], BeforeValidator(_as_list), AfterValidator(_distinct)]
 Text = Annotated[str, BeforeValidator(_text)]
-Folder = Annotated[Path, BeforeValidator(_text), AfterValidator(Path.expanduser)]
+Folder = Annotated[Path, BeforeValidator(_text), AfterValidator(Path.expanduser)]  # Or a file.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w-]*$")]
 Studies = Annotated[tuple[Name, ...], BeforeValidator(_as_list)]
 Rate = Annotated[float, Field(gt=0)]
@@ -85,7 +90,7 @@ class Order(Named):
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        check_function("orders", self.name, self.options, leading=2)
+        check_function("orders", self.name, self.options, leading=2)  # arrange(pool, fold)
         if inspect.isclass(plugins.function("orders", self.name)):
             raise ValueError(f"{self.name} follows the training, so only orders.methods takes it")
         return self
@@ -129,7 +134,7 @@ class DatasetChoice(Named):
     @model_validator(mode="after")
     def _fits(self) -> Self:
         if self.is_users:
-            check_function("datasets", self.name, self.options, leading=1)
+            check_function("datasets", self.name, self.options, leading=1)  # read(part)
         if self.image_size and not self.path:
             raise ValueError(f"image_size is for a path, and {self.name} has a size of its own")
         if self.scores == "published" and not self.is_shipped:

@@ -2,6 +2,12 @@
 
 A layer is a nested mapping, as YAML gives it. The layers are scales/defaults.yaml, the chosen
 scale's file, and then the user's files and command line. A later layer overrides an earlier one.
+
+Mappings merge key by key, so `cscore: {seeds: 2}` changes that one value. There are two exceptions.
+A layer that names a recipe, as in `recipe: adamw`, replaces all of the earlier recipe. And one that
+names another plug-in drops the earlier plug-in's options.
+
+Values are read as text, and stay so until pydantic converts each to the type of its key.
 """
 
 import re
@@ -58,6 +64,7 @@ def load_settings(scales: Path, *overrides: Mapping[str, Any]) -> Settings:
     scales_values = read_yaml(scales / f"{scale}.yaml")
 
     layers = [defaults, scales_values, *users_layers]
+    # Any layer may define a recipe that another one names. So a first merge collects them all.
     recipes = merge(*layers)["recipes"]
     merged = merge(*(with_recipes_spelt_out(layer, recipes) for layer in layers))
     merged["comparisons"] = _completed_comparisons(merged["comparisons"], merged["orders"])
@@ -82,6 +89,7 @@ def _completed_comparisons(comparisons: Any, orders: Any) -> Any:
     """Give each of a user's comparisons the values of the `orders` study for the keys it omits."""
     if not isinstance(comparisons, Mapping) or not isinstance(orders, Mapping):
         return comparisons  # Validation will say what is wrong.
+    # `ByEpochs` has the keys that both kinds of section share: the data set, the network and so on.
     inherited = {key: orders.get(key) for key in ByEpochs.model_fields}
     completed = dict(comparisons)
     for name, comparison in comparisons.items():
@@ -110,7 +118,10 @@ def _ignored_widths(given: Any, merged: Any, place: str = "") -> Iterator[tuple[
 
 
 def _with_shared_resources(settings: Settings, changed: Mapping) -> Settings:
-    """Let `photo_resources` inherit each key that `changed` sets only under `resources`."""
+    """Let `photo_resources` inherit each key that `changed` sets only under `resources`.
+
+    `photo_resources` is what jobs on ImageNet ask for. `changed` is all but the default layer.
+    """
     shared = set(changed.get("resources", ())) - set(changed.get("photo_resources", ()))
     values = settings.resources.model_dump(include=shared)
     photo_resources = settings.photo_resources.model_copy(update=values)

@@ -1,4 +1,8 @@
-"""Settings for where and how a job runs. None of them is part of a run's identity."""
+"""Settings for where and how a job runs.
+
+None of them is part of a run's identity, the digest in its file's name. So changing one retrains
+nothing.
+"""
 
 from typing import Annotated, Literal, Self
 
@@ -12,8 +16,8 @@ class Machine(Strict):
     """How a job uses the machine. It is recorded with a run, but is no part of its identity."""
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    compile: Literal["auto"] | bool = "auto"
-    decode: Literal["auto", "cpu", "cuda"] = "auto"
+    compile: Literal["auto"] | bool = "auto"  # Whether to use `torch.compile`.
+    decode: Literal["auto", "cpu", "cuda"] = "auto"  # Where a GPU job decodes JPEG files.
     jobs_per_gpu: Count = 1
     checkpoint_minutes: Annotated[float, Field(gt=0)] = 5
     # The studies whose runs store their final weights. True means all of them, and false none.

@@ -1,4 +1,10 @@
-"""Every key of the configuration, with its type and limits. workflow/scales/ holds the values."""
+"""Every key of the configuration, with its type and limits. workflow/scales/ holds the values.
+
+`Settings` has a section for each study, from `cscore` to `comparisons`. It inherits further
+top-level keys: those about a user's own images from `OwnSettings`, and those about the device from
+`Machine`. Each section checks itself, so the checks here are mostly of names that one section takes
+from another.
+"""
 
 import re
 from pathlib import Path
@@ -31,8 +37,8 @@ from learnorder.settings.studies import (
 
 Scale = Literal["demo", "cpu", "gpu", "paper"]
 
-# The folders under results/runs/. The runs of `variants` lie in cscore, and those of `more_folds`
-# in ordering.
+# The folders under results/runs/, which `keep_weights` may name. The runs of `variants` lie in
+# cscore, and those of `more_folds` in ordering.
 RUN_FOLDERS = (
     "cscore",
     "ordering",
@@ -72,7 +78,7 @@ class ImageNet(Strict):
     short_side: Annotated[int, Field(ge=32)] | None
     quality: Annotated[int, Field(ge=1, le=100)]
     shards: Annotated[int, Field(ge=1, le=256)]
-    revision: Annotated[int, Field(ge=1)] = 1
+    revision: Annotated[int, Field(ge=1)] = 1  # A user raises it to have them packed again.
 
 
 class Settings(OwnSettings, Machine):
@@ -122,7 +128,10 @@ class Settings(OwnSettings, Machine):
 
     @property
     def arithmetic(self) -> dict[str, Any]:
-        """A run's `precision` and `deterministic`. Each is None where it has its default."""
+        """A run's `precision` and `deterministic`. Each is None where it has its default.
+
+        None is left out of the digest that names a stored run, so only a changed value counts.
+        """
         return {
             "precision": None if self.precision == "auto" else self.precision,
             "deterministic": None if self.deterministic else False,
@@ -135,7 +144,8 @@ class Settings(OwnSettings, Machine):
         for name in self.pruning.scores:
             self._check_predictor("pruning.scores", name)
         for name in self.transfer.predictors:
-            if name not in self.predictors.methods:  # A method that is set to null is just skipped.
+            # A name under `methods` is valid even if it is set to null. `transfer` then skips it.
+            if name not in self.predictors.methods:
                 self._check_predictor("transfer.predictors", name)
         self._check_herding()
         self._check_kept_weights()
@@ -155,6 +165,7 @@ class Settings(OwnSettings, Machine):
             )
 
     def _check_herding(self) -> None:
+        """Check the name of the feature space in which the pruning rule `herding` picks images."""
         backbone = self.pruning.herding
         if backbone and backbone not in self.predictors.backbones:
             hint = suggestion(backbone, self.predictors.backbones)

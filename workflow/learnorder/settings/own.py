@@ -1,4 +1,8 @@
-"""The settings of the analyses of a user's own images."""
+"""The settings of the analyses of a user's own images.
+
+The targets `difficulty`, `order_effect` and `evaluate` each have a section. The default values are
+in workflow/scales/defaults.yaml, and docs/settings.md explains every key.
+"""
 
 import re
 from typing import Annotated, Literal, Self
@@ -25,7 +29,7 @@ def folder_name(name: str) -> str:
 class OwnResources(Resources):
     """The resources of a job on a user's images, and how reading them is divided among jobs."""
 
-    reading_threads: Count
+    reading_threads: Count  # For a job that decodes images or computes their features.
     images_per_job: Count
 
 
@@ -41,9 +45,11 @@ class OwnTraining(Training):
 class Difficulty(OwnTraining):
     """The settings of the target `difficulty`."""
 
-    model: Text
-    image_size: Literal["auto"] | Annotated[int, Field(ge=16, le=1024)]
-    training_size: TrainingSize
+    model: Text  # The pretrained model that gives the features.
+    image_size: Literal["auto"] | Annotated[int, Field(ge=16, le=1024)]  # What that model sees.
+    training_size: TrainingSize  # What the networks that are trained here see.
+    # `effort=full` trains on random subsets with these shares of the images, until each image has
+    # been held out at least `repeats` times at each share.
     ratios: Several[Share]
     repeats: Annotated[int, Field(ge=2)]
     models_per_job: Count
@@ -55,9 +61,9 @@ class OrderEffect(OwnTraining):
     image_size: TrainingSize
     folds: Annotated[int, Field(ge=2)]
     seeds: Annotated[int, Field(ge=2)]
-    test_share: Share
-    better_order: Order
-    nudges: Annotated[int, Field(ge=0)] = 4
+    test_share: Share  # It is held out if the input has no `val` or `test` split.
+    better_order: Order  # The kind of order that is compared with random ones.
+    nudges: Annotated[int, Field(ge=0)] = 4  # Further runs of each seed, to measure rounding noise.
 
     @model_validator(mode="after")
     def _compares_two_kinds(self) -> Self:
@@ -70,7 +76,7 @@ class Evaluate(Strict):
     """The settings of the target `evaluate`."""
 
     classifier: Literal["probe", "network"]
-    shares: tuple[Share, ...]
+    shares: tuple[Share, ...]  # The shares of the images to keep when it tries pruning.
     seeds: Annotated[int, Field(ge=2)]
 
 
@@ -87,14 +93,15 @@ class OwnSettings(Strict):
     """The top-level keys that concern a user's images."""
 
     columns: Columns = Columns()
+    # If class folders are nested, which one names the class.
     class_folder: Literal["outer", "inner", "both"] | None = None
-    decisions: Folder | None = None
+    decisions: Folder | None = None  # A file of decisions to add to the record.
     images: Folder | None
-    name: Annotated[Text, AfterValidator(folder_name)] | None
-    class_names: Folder | None = None
-    keep: Annotated[float, Field(gt=0, le=1)] | None = None
-    export: Folder | None = None
-    model: Text | None = None
+    name: Annotated[Text, AfterValidator(folder_name)] | None  # Of the folder in results/own/.
+    class_names: Folder | None = None  # A table with a readable name for each label.
+    keep: Annotated[float, Field(gt=0, le=1)] | None = None  # The share that `curate` prunes to.
+    export: Folder | None = None  # Where `curate` writes the cleaned images.
+    model: Text | None = None  # For `predict`: a run's name, or a file of weights.
     evaluate: Evaluate
     effort: Effort
     group_near_copies: bool = True

@@ -1,4 +1,10 @@
-"""Settings that name a plug-in. Their further keys are options for its function."""
+"""Settings that name a plug-in. Their further keys are options for its function.
+
+Take the predictor `{kind: "centre:predict", space: pixels, power: 1}`. `kind` names the function,
+and `space` is a field of `Predictor`. `power` is not, so it is an option: the function is called as
+`predict(evidence, power=1)`. Validation compares that call with the function's signature, so that a
+mistake shows before any job starts.
+"""
 
 import inspect
 import re
@@ -26,7 +32,14 @@ class Plugged(Strict):
         return typed_option(self.model_extra)
 
     def check(self, folder: str, name: str, leading: int, offered: Iterable[str]) -> None:
-        """Make sure that the plug-in can be called with these options. See `check_function`."""
+        """Make sure that the plug-in can be called with these options.
+
+        Args:
+            folder: The kind of plug-in, such as "orders".
+            name: A shipped name, or `package.module:function`.
+            leading: How many arguments the workflow passes by position.
+            offered: The arguments that it passes by name, if the function has such a parameter.
+        """
         check_function(folder, name, self.options, leading, offered, type(self).model_fields)
 
 
@@ -40,6 +53,7 @@ class OrderKind(Plugged):
         offered = ["scores", "batch_size", "epoch", "epochs"]
         self.check("orders", self.kind, leading=2, offered=offered)
         function = plugins.function("orders", self.kind)
+        # A class is an order that follows the training. It has `listens` from its base class.
         if inspect.isclass(function) and not hasattr(function, "listens"):
             raise ValueError(f"the class {self.kind} must derive from learnorder.samplers.Order")
         return self
@@ -75,15 +89,16 @@ class Predictor(Plugged):
     """One way to predict C-scores. docs/extending.md explains its keys."""
 
     kind: str
-    space: Name | None = None
-    k: Annotated[int, Field(ge=1, le=200)] | None = None
+    space: Name | None = None  # A backbone, whose features it reads.
+    k: Annotated[int, Field(ge=1, le=200)] | None = None  # The number of neighbours.
+    # Which of the scores that are recorded during a training it takes.
     measure: Literal["confidence", "variability", "aum", "el2n", "forgetting"] | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     seeds: Count = 1  # Its result is the mean over this many seeds, starting at `seed`.
     of: tuple[Text, ...] = ()  # For a blend: the predictors that it combines.
     loss: Literal["joint"] | Method | None = None  # For a network that learns the C-scores.
     clusters: Name | None = None  # A backbone, whose clusters take the place of the labels.
-    training: Changes | None = None
+    training: Changes | None = None  # Changes to the settings of the networks that it trains.
 
     @property
     def uses(self) -> set[str]:
@@ -93,6 +108,7 @@ class Predictor(Plugged):
     @property
     def needs_labels(self) -> bool:
         """Whether the plug-in reads the labels of the examples that it scores."""
+        # A module that does not say gives None, and is taken to read them.
         return plugins.declared("predictors", self.kind, "NEEDS_LABELS") is not False
 
     @model_validator(mode="after")

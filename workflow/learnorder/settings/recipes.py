@@ -1,4 +1,9 @@
-"""Expand a section's `recipe: NAME` to the values of that entry of `recipes`."""
+"""Expand a section's `recipe: NAME` to the values of that entry of `recipes`.
+
+The settings are merged from *layers*: the defaults, the scale's file, and the user's. Each layer is
+expanded before they are merged. So `recipe: {lr: 0.1}` changes one value of the earlier layers'
+recipe, while `recipe: {name: adamw, lr: 0.1}` starts afresh from the recipe `adamw`.
+"""
 
 from collections.abc import Mapping
 from typing import Any

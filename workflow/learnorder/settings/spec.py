@@ -1,6 +1,10 @@
 """The specification of a run: all that determines the result of training one network.
 
-A field that has its default is left out of a run's identity, so never change a default.
+A training job receives a `Run`. `Network`, `Recipe` and `Augmentation` are also what a user writes
+in the settings. A `Choice` has a plug-in's `name` and `options`.
+
+A run's *identity* is a digest of these fields, and names its stored file. A field that has its
+default is left out of it, so never change a default: old runs would pass for runs with the new one.
 """
 
 from pathlib import Path
@@ -29,12 +33,12 @@ class Objective(Choice):
 
     FOLDER = "objectives"
 
-    bins: int | None = None
-    sigmoid: bool = False
-    logarithmic: bool = False
+    bins: int | None = None  # Learn which of this many bins the C-score lies in.
+    sigmoid: bool = False  # Pass the predicted score through a sigmoid.
+    logarithmic: bool = False  # Log-BPR: a pair's loss is a log-sigmoid, and not a sigmoid.
     naive: bool = False  # Compute log-BPR as log(sigmoid(x)), which can underflow.
     turned: bool = False  # Log-BPR with the sign of the authors' code, which has no lower bound.
-    class_weights: bool = False
+    class_weights: bool = False  # Weight rare bins more.
     mirrored: bool = False  # Score an image together with its mirror image.
 
 
@@ -49,6 +53,7 @@ class Recipe(Strict):
     weight_decay: Annotated[float, Field(ge=0)] = 0
     schedule: Literal["constant", "steps", "linear", "cosine"] = "constant"
     warmup_epochs: Annotated[float, Field(ge=0)] = 0
+    # Under the schedule "steps", the rate is multiplied by `decay` at each of these epochs.
     milestones: tuple[Count, ...] = ()
     decay: Annotated[float, Field(gt=0)] = 1
     # Muon trains the convolutions' filters, without weight decay. AdamW trains the rest, at this
@@ -118,10 +123,10 @@ class Run(Strict):
     recipe: Recipe
     augmentation: Augmentation
     train: Examples
-    tests: dict[str, Examples] = Field(default_factory=dict)
+    tests: dict[str, Examples] = Field(default_factory=dict)  # Their predictions are stored.
     # The test sets' names in the live log, where they differ from the keys. They are not stored.
     test_names: dict[str, str] = Field(default_factory=dict, exclude=True)
-    order: Path | None = None
+    order: Path | None = None  # One order of the rows, which every epoch repeats.
     orders: tuple[Path, ...] = ()  # One for each epoch.
     grab: bool = False  # Use GraB: each epoch's gradients decide the next epoch's order.
     listening: Listening | None = None

@@ -1,4 +1,10 @@
-"""The settings of each study. docs/settings.md explains every key."""
+"""The settings of each study. docs/settings.md explains every key.
+
+Most classes are the section of that name in the configuration, as `CScore` is `cscore:`. The values
+are in workflow/scales/. One that derives from `Training` also has a `network`, a `recipe` and an
+`augmentation`. `Several[T]` is a list of distinct values, and `Changes` overrides some keys of
+another section.
+"""
 
 from typing import Annotated, Literal, Self
 
@@ -43,8 +49,10 @@ class CScore(Training):
     rows: Rows | None = None
     split: Split
     evaluate_on: Literal["test", "validation"]
+    # A learning curve gets a point every `eval_every` epochs, measured on `curve_rows` images.
     eval_every: Count
     curve_rows: Annotated[int, Field(ge=2)]
+    # Each of these switches turns on a variant for which the paper gives no numbers.
     sigmoid: bool
     class_weights: bool
     log_bpr: bool
@@ -121,8 +129,8 @@ class Variants(Strict):
     """The cscore study again, under changes to its training."""
 
     seeds: Count
-    pretraining: Changes | None
-    divergence: Changes | None
+    pretraining: Changes | None  # To `cscore`, for the pretrained variant and its baseline.
+    divergence: Changes | None  # Likewise, for the variants that test whether a loss diverges.
 
 
 class Sample(Strict):
@@ -159,7 +167,7 @@ class Predictors(Methods[Predictor]):
 
     backbones: dict[Name, Backbone]
     held_out: HeldOut
-    resamples: Annotated[int, Field(ge=20)]
+    resamples: Annotated[int, Field(ge=20)]  # For the bootstrap intervals.
 
     def find(self, name: str) -> Predictor | None:
         """Return a listed predictor, the true scores, or a method of Table 1, by its name."""
@@ -178,6 +186,7 @@ class Predictors(Methods[Predictor]):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        # A blend combines the predictors in its `of`. They must come before it, so none can loop.
         earlier: list[str] = []
         for name, method in self.methods.items():
             if method is None:
@@ -225,7 +234,7 @@ class Persistence(OfLengths):
 
     schedules: Several[Literal["constant", "linear", "cosine"]]
     seeds: Annotated[int, Field(ge=1, le=1000)]
-    repeats: Annotated[int, Field(ge=2)]
+    repeats: Annotated[int, Field(ge=2)]  # How many orders, and roundings, each seed is tried in.
 
 
 class Comparison(Training):
@@ -238,13 +247,14 @@ class Comparison(Training):
     rows: Rows | None
     seeds: Count
     lrs: Several[Rate] | None
-    choice_seeds: Count
+    choice_seeds: Count  # How many seeds each of `lrs` is tried with.
 
 
 class EasyFirst(Comparison):
     """A comparison of curricula, which draw from a pool that grows from the easiest rows to all."""
 
     steps: Several[Count]
+    # The pool starts with `first_share` of the rows, and has all after `growth_share` of the steps.
     first_share: Annotated[float, Field(gt=0, le=1)]
     growth_share: Annotated[float, Field(gt=0, le=1)]
 
@@ -254,7 +264,7 @@ class Curriculum(EasyFirst):
 
     predictor: Text
     noise: Several[LabelNoise]
-    dropped: Share
+    dropped: Share  # The share of the lowest scores that a control arm drops.
 
 
 class Transfer(EasyFirst):
@@ -289,8 +299,8 @@ class Adaptive(Comparison):
 class Pruning(Comparison):
     """Which examples can be left out of the training."""
 
-    scores: Several[Text]
-    herding: Name | None
+    scores: Several[Text]  # The predictors that rank the images.
+    herding: Name | None  # The backbone whose features the rule `herding` uses.
     removed: Several[Share]
     within_classes: bool
     steps: Several[Count]
@@ -303,7 +313,7 @@ class ByEpochs(Comparison, OfLengths):
 class Orders(Methods[OrderKind], ByEpochs):
     """Whether any order trains better than random reshuffling."""
 
-    predictor: Text
+    predictor: Text  # It gives the scores to an order that asks for them.
 
     @model_validator(mode="after")
     def _names_are_free(self) -> Self:
@@ -316,7 +326,7 @@ class Orders(Methods[OrderKind], ByEpochs):
 class UsersComparison(ByEpochs, Plugged):
     """A comparison whose arms come from a user's function."""
 
-    arms: str
+    arms: str  # The function, as package.module:function.
 
     @model_validator(mode="after")
     def _fits(self) -> Self:

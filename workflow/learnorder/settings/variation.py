@@ -1,4 +1,9 @@
-"""Compare a user's settings with those that are shipped for their scale, or for the papers."""
+"""Compare a user's settings with those that are shipped for their scale, or for the papers.
+
+`changes` lists what the user has changed, such as {"cscore.recipe.lr": 0.003}, for the provenance
+and the tables' notes. The *plain* settings are the user's with those changes undone. The target
+`compare` measures a variation against them.
+"""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -78,7 +83,9 @@ def changes(settings: Settings) -> dict[str, Any]:
     """Return the value of each dotted key that differs from the scale's shipped value.
 
     If a recipe is closer to one of the named `recipes` than to the shipped one, it is reported as
-    that name, plus the keys that differ from the named recipe.
+    that name, plus the keys that differ from the named recipe. For example:
+    {"cscore.recipe": "adamw", "cscore.recipe.epochs": 50}. The name that the user typed is no
+    longer known here, since it was expanded when the settings were read.
     """
     ours = settings.model_dump(mode="json", exclude=LOCAL_KEYS)
     shipped = _shipped(settings.scale).model_dump(mode="json")
@@ -91,7 +98,8 @@ def changes(settings: Settings) -> dict[str, Any]:
         if key.endswith(".recipe") and isinstance(value, dict) and isinstance(shipped_value, dict):
             found |= _recipe_changes(key, value, shipped_value, recipes)
         elif value != shipped_value:
-            found[key] = "null" if value is None else value  # A job's arguments drop None.
+            # The result is passed to a job, and None would be dropped on the way.
+            found[key] = "null" if value is None else value
     return found
 
 
