@@ -1,4 +1,9 @@
-"""The `learnorder` command: the workflow, run in the current folder."""
+"""The `learnorder` command: the workflow, run in the current folder.
+
+It is a front for Snakemake, so that a user needs neither a clone nor Snakemake's order of words.
+`learnorder scale=cpu figures` becomes `snakemake --snakefile FILE figures --config scale=cpu`.
+`bundle.root()` is the folder that holds the Snakefile, config.yaml and the profiles.
+"""
 
 import os
 import shutil
@@ -65,11 +70,14 @@ def write_config() -> None:
 def run_snakemake(words: list[str]) -> NoReturn:
     """Replace this process with Snakemake, running the packaged workflow."""
     try:
-        arguments = with_profiles(arranged(words))
-        variables = environment.needed() | {PROGRAM: "learnorder"}
+        in_snakemakes_order = arranged(words)  # Targets, options, and then --config.
+        arguments = with_profiles(in_snakemakes_order)
+        variables = environment.needed()  # For a machine with an ASCII locale or a read-only home.
+        variables[PROGRAM] = "learnorder"  # So that messages suggest this command, not snakemake.
     except UserError as error:
         sys.exit(f"Error: {error}")
     snakefile = str(bundle.root() / "Snakefile")
+    # With -P, a file in the current folder cannot take the place of an installed module.
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", snakefile, *arguments]
     os.execve(sys.executable, command, os.environ | variables)
 

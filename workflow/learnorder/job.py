@@ -1,4 +1,8 @@
-"""`python -m learnorder.job`: the command of every rule. `planning/commands.py` has its options."""
+"""`python -m learnorder.job`: the command of every rule. `planning/commands.py` has its options.
+
+Importing torch takes seconds, which is longer than many jobs need. So the workflow may keep a
+*warm* process that has already imported it, and that forks to run each job.
+"""
 
 import sys
 

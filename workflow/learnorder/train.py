@@ -30,10 +30,10 @@ def parse_arguments() -> argparse.Namespace:
 def matching_jobs(plan: Plan, patterns: list[str]) -> dict[str, Job]:
     """Return the training jobs that match a shell pattern, by name: cscore/bpr-seed0-DIGEST.
 
-    A pattern may leave out the digest.
+    A pattern may leave out the digest. A job trains one or more runs, its `steps`, in turn.
     """
     jobs = {}
-    for job in plan.training.values():
+    for job in plan.training.values():  # It has each run's job, so a job may come several times.
         label = job.label.removeprefix("runs/")
         name = f"{label}-{job.digest}"
         if any(fnmatch(name, pattern) or fnmatch(label, pattern) for pattern in patterns):
@@ -46,9 +46,10 @@ def main() -> None:
     arguments = parse_arguments()
     gc.set_threshold(RARE_SWEEPS)  # Planning makes many objects that stay.
     with reported():
-        settings = bundle.settings(bundle.root(), as_typed(arguments.config))
+        overrides = as_typed(arguments.config)
+        settings = bundle.settings(bundle.root(), overrides)  # Over the defaults and config.yaml.
         catalogue = Catalogue(settings)
-        plan_all(catalogue)
+        plan_all(catalogue)  # This adds every study's runs to `catalogue.plan`, and trains none.
         if settings.analyses_images:
             Own(catalogue)  # This adds the runs on the user's images to the plan.
 
@@ -56,7 +57,8 @@ def main() -> None:
         if not jobs:
             raise UserError(f"No job matches {' or '.join(arguments.patterns)}. See: '*' --list")
         if not arguments.list:
-            extras.require_for(missing([job.steps for job in jobs.values()]))
+            to_make = missing([job.steps for job in jobs.values()])  # With the data that they need.
+            extras.require_for(to_make)  # Stop now if an optional package is not installed.
         for name, job in jobs.items():
             finished = sum(run.path.exists() for run in job.steps)
             print(f"{name}: {finished} of {len(job.steps)} runs finished")

@@ -1,4 +1,9 @@
-"""Call a module's `main` with arguments from JSON, and report how it ends."""
+"""Call a module's `main` with arguments from JSON, and report how it ends.
+
+Every job of the workflow is such a call, as of `data.split` or `training.jobs`. Its arguments come
+from a command line or a JSON file, so pydantic turns them into the paths and records that `main`
+declares. Callers may offer any job `machine`, the settings for the device and for checkpoints.
+"""
 
 import errno
 import importlib
@@ -54,7 +59,7 @@ def reported(log_file: Path | None = None) -> Iterator[None]:
     try:
         if log_file:
             log.handlers = [_file_handler(log_file)]
-            if not os.getenv(DISPLAY):
+            if not os.getenv(DISPLAY):  # Otherwise the progress display has the terminal.
                 log.addHandler(terminal)
         yield
     except UserError as error:
@@ -64,7 +69,7 @@ def reported(log_file: Path | None = None) -> Iterator[None]:
         sys.exit(1)
     except Exception as error:
         if isinstance(error, OSError) and error.errno in UNWRITABLE:
-            log.addHandler(terminal)
+            log.addHandler(terminal)  # The log file may be on that same disk.
             log.error("%s%s", REFUSED, cannot_write(error))
         else:
             log.exception(CRASHED)

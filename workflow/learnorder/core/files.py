@@ -1,4 +1,9 @@
-"""Atomic writes, and the versioned array files in which everything is stored."""
+"""Atomic writes, and the versioned array files in which everything is stored.
+
+The workflow takes a stored file to be finished if it exists, so none may ever be half written.
+Prepared data and runs are `.npz` files, which are zip archives with one member for each array. The
+further member `record` holds JSON: the format's version, and whatever else the writer adds.
+"""
 
 import hashlib
 import json
@@ -114,6 +119,7 @@ def load_all(path: Path, prefix: str = "") -> Arrays:
 
 
 def _array(path: Path, stored: Any, key: str) -> np.ndarray:
+    """Return one array of `stored`, the opened file. `np.load` cannot map those of an `.npz`."""
     member = stored.zip.getinfo(f"{key}.npy")
     has_many_pixels = key in ("images", "pixels") and member.file_size >= MAPPED_FROM
     if has_many_pixels and member.compress_type == zipfile.ZIP_STORED:

@@ -1,4 +1,9 @@
-"""Run a job in a separate process, so its threads, signals and device do not affect the caller."""
+"""Run a job in a separate process, so its threads, signals and device do not affect the caller.
+
+The Python functions and `learnorder.measure` start their jobs this way, without Snakemake. The
+process is `python -m learnorder.job`. If it fails, its log is all that the caller learns: there a
+`UserError` starts a line with "Error: ", and any other error has its traceback.
+"""
 
 import json
 import os

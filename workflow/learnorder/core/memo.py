@@ -2,6 +2,9 @@
 
 Planning code never writes them directly, but passes them to its plan's `Memo`. A plain `Memo`
 writes at once. The workflow uses a `DeferredMemo`, since a dry run must write nothing.
+
+Every command plans anew, before any job. `remembered` spares it the slow parts of that, such as
+hashing a large data file that has not changed since the last command.
 """
 
 import json

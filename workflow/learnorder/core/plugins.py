@@ -28,7 +28,8 @@ PACKAGES = {
     "orders": "orders.kinds",
     "predictors": "difficulty.predictors",
 }
-# The name of the function that a shipped plug-in's module defines, for each kind.
+# The name of the function that a shipped plug-in's module defines, for each kind. Shipped networks
+# and objectives are not called through `function`.
 FUNCTIONS = {"datasets": "read", "orders": "arrange", "predictors": "predict"}
 
 
@@ -53,7 +54,7 @@ def names(folder: str) -> list[str]:
 
 def known(folder: str, name: str) -> str:
     """Return `name` if it is a shipped plug-in or names a function, or raise `ValueError`."""
-    shipped = names(folder) if folder in PACKAGES else []
+    shipped = names(folder) if folder in PACKAGES else []  # "comparisons" are all a user's.
     if name in shipped or users_function(name):
         return name
     if ":" in name or not shipped:
@@ -62,7 +63,10 @@ def known(folder: str, name: str) -> str:
 
 
 def stage(folder: str, name: str) -> str:
-    """Return the plug-in's stage name, under which its code enters a stored file's identity."""
+    """Return the name under which the plug-in's code is digested, to name a stored file.
+
+    That is a shipped one's module, such as "orders.kinds.spread", or a user's name as it is typed.
+    """
     return name if users_function(name) else f"{PACKAGES[folder]}.{name}"
 
 
@@ -89,7 +93,10 @@ def declared(folder: str, name: str, key: str) -> Any:
 
 
 def asked(function: Callable[..., Any], /, **offered: Any) -> dict[str, Any]:
-    """Return those of the offered arguments that the function has parameters for."""
+    """Return those of the offered arguments that the function has parameters for.
+
+    So a plug-in asks for an optional input, such as `batch_size`, by naming it in its signature.
+    """
     parameters = inspect.signature(function).parameters
     return {name: value for name, value in offered.items() if name in parameters}
 
@@ -128,6 +135,7 @@ def blaming(fault: str, advice: str = "") -> Iterator[None]:
     except Exception as error:
         last = traceback.extract_tb(error.__traceback__)[-1]
         is_ours = Path(last.filename).is_relative_to(Path(__file__).parents[1])
+        # A line of learnorder would not help the user, nor one of "<frozen importlib...>".
         omits_place = is_ours or last.filename.startswith("<")
         place = "" if omits_place else f" ({last.filename}, line {last.lineno})"
         message = f"{fault}: {type(error).__name__}: {error}{place}. {advice}"

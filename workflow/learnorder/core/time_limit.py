@@ -1,4 +1,8 @@
-"""Run commands until a deadline, and then stop them so that they can be resumed later."""
+"""Run commands until a deadline, and then stop them so that they can be resumed later.
+
+`learnorder.measure` uses this to keep within the minutes that it was given. A training job that
+gets SIGTERM saves a checkpoint, and the grace period is the time that it has for that.
+"""
 
 import math
 import os
@@ -15,7 +19,10 @@ class OutOfTime(Exception):
 
 
 class TimeLimit:
-    """At the `deadline` a command gets SIGTERM, and `grace` seconds later SIGKILL."""
+    """At the `deadline` a command gets SIGTERM, and `grace` seconds later SIGKILL.
+
+    The deadline is a value of `time.monotonic()`.
+    """
 
     def __init__(self, deadline: float, grace: float) -> None:
         self.deadline = deadline
