@@ -1,5 +1,8 @@
 # learnorder: rebuild and test two papers on example difficulty and data order.
-# docs/architecture.md explains how the rules find their work.
+#
+# Unlike in most workflows, the training jobs do not follow from the rules' file patterns. The
+# library under workflow/learnorder plans them in Python, and the rules run what it has planned.
+# Only from the metrics onwards do the rules spell out their files. docs/architecture.md says why.
 
 import atexit
 import gc
@@ -48,6 +51,7 @@ include: "workflow/rules/own_order_effect.smk"
 include: "workflow/rules/own_predict.smk"
 
 
+# TABLE is both papers' Table 1: results/table1.csv, or the variation's own under a tag.
 rule all:
     """All tables and figures of both papers."""
     default_target: True
@@ -55,6 +59,7 @@ rule all:
         target_inputs(TABLE, *papers_figures()),
 
 
+# These three functions are in support/hooks.smk.
 onstart:
     before_jobs()
 

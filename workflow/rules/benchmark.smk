@@ -1,4 +1,8 @@
 # Our training loop and our network, beside stock ones.
+#
+# A `derive` rule calls `main` of the module that its `call_file` names. The arguments are the
+# rule's named inputs and outputs, and what the function beside that module returns.
+# `node_resources` is what its job asks of a cluster. `localrule` keeps a job off the cluster.
 
 
 # Quick: the networks at 32 px, and the input pipelines. Full: networks at 224 px, and scaling.

@@ -1,4 +1,10 @@
 # `check` and `status`: will these settings run here, at what cost, and how far have they come?
+#
+# Other targets beside them say what they are about: `snakemake check figures` builds no figure.
+# Neither rule prints anything itself. The findings of `check` are shown after its two jobs, by
+# support/hooks.smk. `status` runs no job: its input function prints, and ends the command.
+#
+# A `derive` rule calls `main` of the module that its `call_file` names, here on every command.
 
 
 # Check the data and the pretrained models, and count the work that is still to do.

@@ -1,5 +1,12 @@
 # The three base rules, which hold the shell commands: `prepare`, `train` and `derive`.
 #
+# `prepare` and `train` make stored files, which the library has planned in Python. Snakemake
+# deletes a failed job's outputs, so such a file is never one. The output is a ticket, a temporary
+# list of what the job stored: results/tickets/<label>.<digest>. Here {step} matches the label, such
+# as runs/cscore/bpr-seed0. By {digest}, the `job_...` functions find the job in the plan.
+#
+# `derive` makes ordinary outputs. Its input `call` is a JSON file that names the module to run.
+#
 # Any other rule with a job is `use rule prepare as ...` or the like, with its own files. Snakemake
 # does not pass `localrule: True` on, so each rule that stays off the cluster must repeat it.
 

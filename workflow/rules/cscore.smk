@@ -1,4 +1,15 @@
 # The cscore paper: predict C-scores by regression, by ranking pairs and by bins.
+#
+# The runs are planned in studies/cscore/plan.py. A `train` or `prepare` rule only claims the jobs
+# whose label matches, and `job_inputs` gives names to the inputs that the plan chose for them.
+# Its output is a ticket, which stands for the files that the job stores.
+#
+# A `derive` rule calls `main` of the module that its `call_file` names, with the rule's named files
+# and what the `..._arguments` function takes from the plan. `stored_inputs` adds the stored runs
+# and data among those, and so has them made first.
+#
+# {folder} is a folder such as results/cpu. {root} may also be one under results/reference, which
+# has measurements but no runs.
 
 
 # Classifiers on random subsets, each of which predicts the rows that it did not see.

@@ -2,6 +2,10 @@
 #
 # The plan says what each job does. A rule here only gives one folder's steps their resources, and
 # a name in Snakemake's output. `ruleorder` prefers it to the general rule, `prepare`.
+#
+# {step} matches a planned job's label, such as data/images/cifar10-train. `job_inputs("data")` is
+# the file in that job's argument `data`, and `job_inputs()` is all that it reads. A rule is built
+# on `train` if its jobs may use a GPU, even if they train nothing.
 
 
 # Download a file that data_dir lacks, or a pretrained model. No other job reaches the network.
@@ -72,6 +76,7 @@ use rule train as extract_features with:
 
 
 # From the features: each example's neighbours, its copies, and the support for its label.
+# The pattern leaves out the label `own`, which has a rule in own_difficulty.smk.
 use rule train as find_neighbours with:
     wildcard_constraints:
         step=r"data/(neighbours|copies|own_judgements)/(?!own\.).+",

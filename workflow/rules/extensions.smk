@@ -1,4 +1,8 @@
 # The further studies. Each has one table, and perhaps a figure of it.
+#
+# Two rules serve them all. {root} is a folder such as results/cpu. {table} is a study's table, such
+# as orders/gains, by which `study_file` finds that study's files and `study_program` its module.
+# A `derive` rule calls that module's `main`, with the rule's named inputs and outputs as arguments.
 
 
 # The table, from the study's metrics.

@@ -1,4 +1,15 @@
 # The ordering paper: train in ten orders and with five seeds, and test whether the orders differ.
+#
+# The runs are planned in studies/ordering/plan.py. The `train` rule only claims their jobs, and
+# `job_inputs` gives names to the inputs that the plan chose. Its output is a ticket, which stands
+# for the runs that the job stores.
+#
+# A `derive` rule calls `main` of the module that its `call_file` names, with the rule's named files
+# and what the `..._arguments` function takes from the plan. `stored_inputs` adds the stored runs
+# and data among those, and so has them made first.
+#
+# {folder} is a folder such as results/cpu. {root} may also be one under results/reference, which
+# has measurements but no runs.
 
 
 # Train one setting and seed in each fold's order. One job takes them in turn, on one machine.

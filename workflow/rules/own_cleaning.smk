@@ -1,7 +1,16 @@
 # What remains of a user's images after their review, and did it help?
+#
+# A `derive` rule calls `main` of the module that its `call_file` names, with the rule's named files
+# and what the `..._arguments` function takes from the plan. `stored_inputs` adds the stored runs
+# and data among those, and so has them made first.
+#
+# {own} is the folder results/own/<name>. `must_be_rewritten` forces a job if there are new
+# decisions, or if the user has edited one of those tables. `update` keeps Snakemake from deleting a
+# table before its job.
 
 
-# Relabel and drop as the user decided. Copies and groups across splits stay in the held-out one.
+# Relabel and drop as the user decided. Where copies or a group lie in several splits, only the
+# images in the held-out split stay.
 use rule derive as apply_decisions with:
     input:
         stored_inputs(curation_arguments),

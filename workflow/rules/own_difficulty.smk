@@ -1,7 +1,19 @@
 # Which of a user's images are hard, mislabelled or duplicated?
+#
+# The library plans the jobs that store data and runs. The first four rules only give them a name
+# and their resources: {step} matches a planned job's label, such as runs/own/dynamics.
+#
+# A `derive` rule calls `main` of the module that its `call_file` names, with the rule's named files
+# and what the `..._arguments` function takes from the plan. `stored_inputs` adds the stored runs
+# and data among those, and so has them made first.
+#
+# {own} is the folder results/own/<name>. `must_be_rewritten` forces a job if there are new
+# decisions, or if the user has edited one of those tables. `update` keeps Snakemake from deleting a
+# table before its job.
 
 
-# Decode the files, find exact duplicates, and keep each image small: for training, or in grey.
+# Decode the files, find exact duplicates, and keep each image small: in colour for training, or
+# in grey for the search for near copies.
 use rule prepare as prepare_own_images with:
     wildcard_constraints:
         step="data/own_(images|greys)/.+",

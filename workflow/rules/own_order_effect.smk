@@ -1,4 +1,12 @@
 # Does order matter on a user's images? The ordering paper's design, with a better order beside it.
+#
+# The runs are planned in own/order_effect/plan.py. The first rule only gives their jobs a name and
+# their resources: {step} matches a job's label, such as runs/own/random-seed0.
+#
+# A `derive` rule calls `main` of the module that its `call_file` names, with the rule's named files
+# and what the `..._arguments` function takes from the plan. `stored_inputs` adds the stored runs
+# and data among those, and so has them made first.
+# {own} is the folder results/own/<name>.
 
 
 # Train one seed in each fold of one kind of order. The kind `nudged` measures what rounding alone

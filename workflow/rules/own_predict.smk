@@ -1,4 +1,7 @@
 # Score images that need no labels, with the weights of a run.
+#
+# The rule calls `main` of own.predict.table, with what `prediction_arguments` takes from the plan.
+# `stored_inputs` has the stored files among those made first. {own} is results/own/<name>.
 
 
 # Each image's path and its score. A high score is easy.

@@ -1,4 +1,11 @@
 # Do neighbours' labels explain C-scores? Each predictor scores the source and the unseen task.
+#
+# A `derive` rule calls `main` of the module that its `call_file` names, with the rule's named files
+# and what the `..._arguments` function takes from the plan. `stored_inputs` adds the stored runs
+# and data among those, and so has them made first.
+#
+# {folder} is a folder such as results/cpu. {root} may also be one under results/reference, which
+# has measurements but no runs.
 
 
 # Each predictor, and each of the paper's methods, against the true scores.

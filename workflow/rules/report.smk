@@ -1,7 +1,15 @@
 # All studies together: provenance, Table 1, the verdicts, the report and the committed reference.
+#
+# A `derive` rule calls `main` of the module that its `call_file` names. The arguments are the
+# rule's named inputs and outputs, and what the function beside that module returns.
+# The rules at the end have no job. They are the names that a user types, each for a list of files.
+#
+# FOLDER is the active settings' folder, such as results/cpu. {folder} is that or, under a tag, the
+# scale's own. {root} may also be one under results/reference, which has measurements but no runs.
 
 
-# The settings, code, data, order and hardware of each run of a study.
+# The settings, code, data, order and hardware of each run of a study. The predictors' provenance is
+# written by the rule that measures them.
 use rule derive as record_runs with:
     input:
         stored_inputs(provenance_arguments),

@@ -1,4 +1,8 @@
 # A variation, `tag=NAME`, beside its scale's own settings. They share their runs.
+#
+# FOLDER holds the variation's results, as in results/cpu/tags/NAME, and PLAIN_FOLDER those of the
+# scale's own settings, as in results/cpu. `compare` builds both sides of each study that the
+# variation changes. The first rule calls `main` of the module that its `call_file` names.
 
 
 # Each metric of the variation minus the plain one's, paired by seed.

@@ -1,4 +1,7 @@
 # The arguments of the benchmark's programs.
+#
+# Each function gives keyword arguments for a module's `main`. CATALOGUE only plans a file, such as
+# the prepared images: that file is made first, and `main` gets its path.
 
 
 def benchmark_arguments(wildcards):

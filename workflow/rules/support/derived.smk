@@ -1,7 +1,10 @@
 # For the rules that make derived files: metrics, tables, figures and pages.
 #
 # These are ordinary outputs. Their rules have an input named `call`: a JSON file that names the
-# program, the digest of its code, and those arguments that come from the plan.
+# program, the digest of its code, and those arguments that come from the plan. A program is a
+# module whose `main` the job calls. Each job leaves a record of its call in results/made/, and
+# that record decides whether it must run again. Snakemake's own record of parameters would be lost
+# when results/ is copied elsewhere.
 
 from functools import cache
 
@@ -27,6 +30,8 @@ def call_file(program, arguments=no_arguments, always=False):
 
     def written_call(wildcards):
         chosen = program(wildcards) if callable(program) else program
+        # Snakemake has no hook between reading the targets and building its graph. So these checks
+        # of the command are made from the input functions.
         exit_on_mistake_or_status()
         if not chosen.startswith("console.check"):
             refuse_to_build_during_check()
@@ -35,7 +40,7 @@ def call_file(program, arguments=no_arguments, always=False):
         with exit_on_user_error():
             path, is_up_to_date = derived.request(job_name, chosen, arguments(wildcards))
             if will_run_jobs():
-                MEMO.write()
+                MEMO.write()  # The small files that the planning held back, for a dry run's sake.
         if is_up_to_date and not always:
             return ancient(str(path))
         return str(path)
@@ -64,7 +69,7 @@ def call_program(wildcards, input):
 
 
 def call_offline_flag(wildcards, input):
-    """Return HF_HUB_OFFLINE for the module that the rule's call names."""
+    """Return HF_HUB_OFFLINE for the module that the rule's call names: "1" unless it downloads."""
     return offline_flag(call_program(wildcards, input))
 
 
@@ -76,7 +81,8 @@ def file_arguments(wildcards, input, output):
 
     arguments = {}
     for key, value in named.items():
-        if value:  # Snakemake has a class of its own for lists of files.
+        if value:
+            # Snakemake has a class of its own for lists of files.
             arguments[key] = list(value) if isinstance(value, list) else value
     return commands.words(arguments)
 

@@ -2,6 +2,11 @@
 #
 # While the jobs run, the logger plugin shows their progress. It learns of them through the `extra`
 # fields of the messages here, which its docstring lists.
+#
+# The Snakefile calls `before_jobs`, `after_success` and `after_failure`. A `job` here is one of
+# Snakemake's. If it stores data or runs, `planned_job` gives the library's job behind it, whose
+# `steps` are those files. `checked_studies()` is empty unless the command is `check`. OWN is the
+# plan for a user's images and PREDICTION that for `predict`. Each is None if it is not asked for.
 
 import time
 
@@ -64,7 +69,8 @@ def before_jobs():
             prepare_this_machine(jobs)
         else:
             check_cluster_settings(jobs)
-        MEMO.write()
+        MEMO.write()  # The small files that the planning held back, for a dry run's sake.
+        # Save the user's decisions, and any table that they edited, before a job overwrites it.
         if OWN and is_about_own_images():
             OWN.history.claim(output_paths(jobs))
         if PREDICTION and is_about_own_images():
@@ -80,6 +86,7 @@ def require_extras(jobs):
         return  # A job in conda has an environment of its own.
     if extras.is_installed("images") and extras.is_installed("imagenet"):
         return
+    # `check` does not run the work that it is about, so that work is not among the jobs.
     steps = missing(stored_files(checked_studies(), EXPERIMENTS[FOLDER], OWN))
     programs = []
     for job in jobs:
@@ -91,9 +98,13 @@ def require_extras(jobs):
 
 
 def prepare_this_machine(jobs):
-    """Stop if the jobs need a device that is not here, and start the process that forks them."""
+    """Stop if the jobs need a device that is not here, and start the process that forks them.
+
+    That process imports torch once, so that the jobs need not.
+    """
     computing = []
     if not checked_studies():  # `check` reports on the device itself.
+        # Only the rules for heavy work, which a cluster would send to a node, set `needs_mb`.
         computing = [job for job in jobs if job.resources.get("needs_mb")]
     if not visible_gpus() and any(job.resources.get("gpu") for job in computing):
         sys.exit(f"Error: {status.no_gpu(SETTINGS)}")
@@ -242,7 +253,7 @@ def report_check():
         site = Site(at_once=workflow.cores, cores=workflow.cores, forks=ADDRESS in os.environ)
     else:
         site = Site(at_once=workflow.nodes, attempts=workflow.execution_settings.retries + 1)
-    findings = rules.check.input
+    findings = rules.check.input  # The two JSON files that its jobs have written.
     outcome = on_site(Path(findings.survey), Path(findings.timings), site, SETTINGS)
 
     ending = "\n".join(f"Problem: {problem}" for problem in outcome.problems)

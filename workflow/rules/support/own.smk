@@ -1,4 +1,15 @@
 # The arguments of the programs that write tables and pages about a user's own images.
+#
+# A program is a module whose `main` a rule calls. OWN is the plan for the images of images=. For
+# each target it has a mapping, such as `OWN.difficulty`, from which each program picks its keyword
+# arguments. Most of these are planned files: they are made first, and `main` gets their paths.
+#
+#   listing    the user's files, with their labels
+#   data       the images, decoded and shrunk
+#   curation   what remains of them after the user's decisions
+#
+# `OWN.history` has those decisions and the user's edits, and `OWN.results` is the results' folder.
+# With model=, there is no OWN but a PREDICTION, the plan for `predict`.
 
 DIFFICULTY_TABLES = ["difficulty.csv", "duplicates.csv", "near_duplicates.csv", "skipped.csv"]
 
@@ -13,7 +24,10 @@ def own_plan():
 
 
 def own_plan_with_clear_decisions():
-    """Return `own_plan()`, for a job that applies the decisions. Stop if those are in doubt."""
+    """Return `own_plan()`, for a job that applies the decisions. Stop if those are in doubt.
+
+    They are if, for example, the input table has edits that are not in the record.
+    """
     own = own_plan()
     with exit_on_user_error():
         own.history.check_clear()

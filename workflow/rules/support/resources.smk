@@ -1,4 +1,8 @@
 # What a job asks of this machine or of a cluster.
+#
+# The amounts come from a section of the settings: `resources`, `photo_resources` for ImageNet, or
+# `own_resources` for a user's images. Local jobs divide the GPUs by the resource `gpu_share`.
+# With 2 GPUs and jobs_per_gpu=2, each job takes 2,500 of the 10,000 there are, so four run at once.
 
 import math
 

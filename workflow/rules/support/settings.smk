@@ -8,6 +8,11 @@
 #   OWN           the plan for the user's images, or None without images=
 #   PREDICTION    the plan for `predict`, or None without model=
 #   OWN_FOLDER    where the results for the user's images go
+#   TABLE         both papers' Table 1: results/table1.csv, or the one in FOLDER under a tag
+#   MEMO          small files that the planning wants written, which wait until jobs will run
+#
+# Under a tag, the plain settings are planned too: the scale's own, without the variation's
+# changes. Their folder is PLAIN_FOLDER, and `compare` sets the two side by side.
 
 import os
 import re
@@ -63,6 +68,7 @@ def read_settings():
     # Snakemake has read these too, but its reading turns a name such as 007 into the number 7.
     from_files = [read_yaml(path) for path in given.configfiles if path.suffix != ".json"]
     from_words = as_typed(typed_settings())
+    # So each of Snakemake's readings, `config` and `given.config`, is followed by ours, which wins.
     return bundle.settings(ROOT, config, *from_files, given.config, from_words)
 
 
@@ -89,6 +95,7 @@ def shell_prefix():
     if inherited := os.getenv("PYTHONPATH"):
         search_path += os.pathsep + inherited
 
+    # `python` becomes a shell function. With -P, the working folder cannot shadow a module.
     prefix = (
         f"set -euo pipefail; export PYTHONPATH={shlex.quote(search_path)}; "
         f'python() {{ exec {shlex.quote(python)} -P "$@"; }}; '
@@ -131,7 +138,7 @@ with exit_on_user_error():
         from learnorder.own.plan import Own
 
         OWN = Own(CATALOGUE)
-        OWN.results.check(OWN.history.first)
+        OWN.results.check(OWN.history.first)  # Stop if the folder belongs to another input.
         OWN_FOLDER = str(OWN.results.folder)
 
 STUDIES = {name: experiment.study for name, experiment in EXPERIMENTS[FOLDER].items()}
@@ -139,6 +146,7 @@ TABLE = f"{FOLDER}/table1.csv" if SETTINGS.tag else "results/table1.csv"
 
 
 # {folder} is where runs can be measured. {root} may also hold committed measurements.
+# {digest} names a planned job. Each "+" after it avoids a ticket that an earlier command left.
 wildcard_constraints:
     folder=one_of(EXPERIMENTS),
     root=f"{one_of(EXPERIMENTS)}|results/reference/(demo|cpu|gpu|paper)(/tags/[^/]+)?",

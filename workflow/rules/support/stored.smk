@@ -3,6 +3,11 @@
 # Snakemake sees a stored file as a source, so it never deletes one. While the file is missing, a
 # ticket takes its place: the temporary output of the job that will store it.
 # docs/architecture.md explains why.
+#
+# Say that a table needs a run that is not stored. Its input function calls `file_or_ticket`, which
+# gives results/tickets/runs/cscore/bpr-seed0.<digest>. That matches the output of a rule, whose
+# `job_...` functions look up the planned job by the digest, and give its inputs and its command.
+# Those inputs are again files or tickets. A job's `steps` are the files that it stores.
 
 from functools import cache
 from operator import attrgetter
@@ -24,6 +29,7 @@ def ticket(pattern):
 @cache
 def file_or_ticket(step):
     """Return the step's file if it is stored, and otherwise the ticket of the job that makes it."""
+    # `ancient` makes Snakemake ignore the file's time: its name already says what it was made from.
     # A job on a cluster's node starts after its inputs are made, even if it cannot see them yet.
     if not workflow.is_main_process or step.is_stored():
         STORED_STEPS_IN_USE.add(step)
@@ -95,7 +101,7 @@ def job_program(wildcards):
 
 def job_arguments(wildcards):
     """Return the arguments of the job's `main`, as KEY=VALUE words."""
-    machine = encode(SETTINGS.machine) or None
+    machine = encode(SETTINGS.machine) or None  # Only its changed keys, or no word at all.
     arguments = planned_job(wildcards).arguments | {"machine": machine}
     return commands.words(encode(arguments, place=short_name))
 

@@ -1,4 +1,12 @@
 # The studies: their files, their programs' arguments, and which of them a report shows.
+#
+# A program is a module whose `main` a rule calls. `STUDIES[name]` lists a study's files, whatever
+# the settings. `EXPERIMENTS[folder][name]` is that study as it is planned: its runs, and the calls
+# that measure them. The module `reference` has the list of all studies, and builds their paths.
+#
+# A folder is FOLDER, such as results/cpu or results/cpu/tags/NAME. Under a tag it may also be
+# PLAIN_FOLDER, for the scale's own settings. A root is such a folder or, if it is not in
+# EXPERIMENTS, one under results/reference, which has committed measurements but no runs.
 
 from functools import cache
 
@@ -143,7 +151,10 @@ def requested_studies(folder):
 
 @cache
 def omitted_studies(root):
-    """Return, by study, why the report and the verdicts leave it out. Neither starts a training."""
+    """Return, by study, why the report and the verdicts leave it out. Neither starts a training.
+
+    So a study with missing runs is left out, unless another target of this command trains them.
+    """
     if root not in EXPERIMENTS:
         committed = measurable_studies(root)
         return {name: "no measurements" for name in reference.STUDIES if name not in committed}
@@ -245,6 +256,7 @@ def compared_measurements(folder):
     def paths(wildcards):
         found = []
         for name in varied_studies():
+            # A study lists its metrics first, and its provenance last.
             metrics, *_, provenance = STUDIES[name].measurements
             found += [f"{folder}/{metrics}", f"{folder}/{provenance}"]
         return found

@@ -1,5 +1,10 @@
 # The targets that the user typed. Some end the command before any job: a mistaken one, or `status`.
 # settings.smk defines the names in capitals.
+#
+# A named target is a rule with no output, such as `figures`. Beside `check` or `status`, the other
+# targets only say which studies are meant, their scope: `snakemake check figures` builds no figure.
+# Snakemake has no hook between reading the targets and building its graph, so the rules' input
+# functions call `exit_on_mistake_or_status`.
 
 from functools import cache
 
@@ -74,7 +79,7 @@ def status_text():
 
     experiments = EXPERIMENTS[FOLDER]
     asked = scope(other_targets, SETTINGS)
-    shown_if_begun = []
+    shown_if_begun = []  # Studies that were not asked about, but that the user may have started.
     if not other_targets and not OWN:
         shown_if_begun = [name for name in experiments if name not in asked]
     with exit_on_user_error():
