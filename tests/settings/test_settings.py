@@ -264,3 +264,10 @@ def test_removing_a_predictor_removes_the_blends_that_hold_it():
     methods = bundle.shipped(ROOT, given).predictors.methods
     removed = {name for name, method in methods.items() if not method}
     assert removed == {"neighbours-pixels-50", "frozen-weighted", "dynamics-frozen"}
+
+
+@pytest.mark.parametrize("options", ["bias: False, depth: 2", "options: {bias: false, depth: 2}"])
+def test_a_plug_ins_options_are_not_left_as_text(workdir, options):
+    (workdir / "config.yaml").write_text("cscore: {network: {name: 'nets:build', " + options + "}}")
+    network = bundle.settings(ROOT).cscore.network
+    assert network.options == {"bias": False, "depth": 2}

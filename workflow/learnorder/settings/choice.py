@@ -40,6 +40,8 @@ def typed_option(value: Any) -> Any:
         return {key: typed_option(item) for key, item in value.items()}
     if isinstance(value, list):
         return [typed_option(item) for item in value]
+    if value in ("True", "TRUE", "False", "FALSE"):  # JSON knows only the lower case.
+        return value.lower() == "true"
     try:
         return json.loads(value)
     except (TypeError, ValueError):
@@ -67,6 +69,7 @@ class Choice(Strict):
             return given
         fields = {key: value for key, value in given.items() if key in cls.model_fields}
         further = {key: value for key, value in given.items() if key not in cls.model_fields}
+        # What is under `options` has its types already, as in a record that is read back.
         options = {**fields.get("options", {}), **typed_option(further)}
         return fields | {"options": options}
 

@@ -23,6 +23,7 @@ from pydantic import ValidationError
 from learnorder.core.plugins import suggestion, users_function
 from learnorder.core.progress import log
 from learnorder.errors import UserError
+from learnorder.settings.choice import typed_option
 from learnorder.settings.faults import explain
 from learnorder.settings.model import Scale, Settings
 from learnorder.settings.recipes import with_recipes_spelt_out
@@ -69,7 +70,7 @@ def load_settings(scales: Path, *overrides: Mapping[str, Any]) -> Settings:
     merged = merge(*(with_recipes_spelt_out(layer, recipes) for layer in layers))
     merged["comparisons"] = _completed_comparisons(merged["comparisons"], merged["orders"])
     try:
-        settings = Settings.model_validate(merged)
+        settings = Settings.model_validate(_with_typed_options(merged))
     except ValidationError as error:
         raise UserError(explain(error, merged)) from None
 
@@ -96,6 +97,17 @@ def _completed_comparisons(comparisons: Any, orders: Any) -> Any:
         if isinstance(comparison, Mapping):
             completed[name] = merge(inherited, comparison)
     return completed
+
+
+def _with_typed_options(value: Any) -> Any:
+    """Parse the options that a user wrote under `options`, and not beside the plug-in's name."""
+    if isinstance(value, list):
+        return [_with_typed_options(item) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    if "options" in value and users_function(str(value.get("name"))):
+        return {**value, "options": typed_option(value["options"])}
+    return {key: _with_typed_options(item) for key, item in value.items()}
 
 
 def _ignored_widths(given: Any, merged: Any, place: str = "") -> Iterator[tuple[str, str]]:
