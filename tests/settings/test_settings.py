@@ -271,3 +271,10 @@ def test_a_plug_ins_options_are_not_left_as_text(workdir, options):
     (workdir / "config.yaml").write_text("cscore: {network: {name: 'nets:build', " + options + "}}")
     network = bundle.settings(ROOT).cscore.network
     assert network.options == {"bias": False, "depth": 2}
+
+
+def test_a_later_layer_may_replace_the_network_whose_width_an_earlier_one_set():
+    earlier = {"cscore": {"network": {"width": 4}}}
+    later = {"cscore": {"network": {"name": "nets:build"}}}
+    network = bundle.shipped(ROOT, earlier, later).cscore.network
+    assert (network.name, network.width) == ("nets:build", None)

@@ -116,8 +116,6 @@ def _ignored_widths(given: Any, merged: Any, place: str = "") -> Iterator[tuple[
     `given` holds only the user's values, so a width that is left over from the scale's network is
     not reported. `place` is the dotted path to `given`.
     """
-    if place.endswith("recipe."):
-        return  # A recipe has no network, and `merged` lacks its `name`, which was expanded.
     if isinstance(given, list):
         for index, item in enumerate(given):
             yield from _ignored_widths(item, merged[index], f"{place}{index}.")
@@ -126,7 +124,9 @@ def _ignored_widths(given: Any, merged: Any, place: str = "") -> Iterator[tuple[
             yield f"{place}width", merged["name"]
             return
         for key, item in given.items():
-            yield from _ignored_widths(item, merged[key], f"{place}{key}.")
+            # `merged` lacks a recipe's `name`, and the keys of a plug-in that was replaced.
+            if key in merged:
+                yield from _ignored_widths(item, merged[key], f"{place}{key}.")
 
 
 def _with_shared_resources(settings: Settings, changed: Mapping) -> Settings:
