@@ -55,3 +55,18 @@ def test_jobs_on_devices_of_their_own_neither_wait_nor_slow_each_other():
     timetable.book(0, 10, 100)
     assert not timetable.is_too_soon(1)
     assert timetable.end_of(1, 10, 100) == 111
+
+
+def test_a_job_shares_one_device_and_gets_no_help_from_another():
+    timetable = Timetable(devices=2)
+    first = timetable.book(0, 0, 100)
+    assert timetable.end_of(0, 0, 10) == 10
+    second = timetable.book(0, 0, 300)
+    assert timetable.end_of(0, 0, 100) == 200
+    assert (timetable.is_too_soon(49), timetable.is_too_soon(50)) == (True, False)
+
+    timetable.book(50, 0, 100)  # Beside the first, whose other half then takes 100 s.
+    assert (timetable.is_too_soon(149), timetable.is_too_soon(150)) == (True, False)
+    timetable.close(first, 150, 150)
+    timetable.close(second, 300, 300)
+    assert (first.work, second.work) == (100, 300)

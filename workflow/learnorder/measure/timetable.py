@@ -1,12 +1,15 @@
-"""When jobs that share the devices will end.
+"""When jobs that share the devices will end. `runs` asks before it launches another.
 
-A job first starts up, which needs no device, and then trains. Jobs that train at the same time
-share the devices evenly. So work is counted in the seconds that it would take a job alone.
+A job first starts up, which needs no device, and then trains on one device to its end. Jobs that
+train on a device at the same time share it evenly. So a job's `work` is counted in the seconds
+that it would take alone: two jobs with 100 s of work each, on one device, both end after 200 s.
+
+Times such as `now` are readings of one clock, in seconds.
 """
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 
 
 @dataclass
@@ -16,6 +19,7 @@ class Booking:
     launched: float
     trains_from: float
     work: float
+    slot: int  # Slots go round the devices: with two, 0 and 2 are on the first, 1 and 3 the second.
     ended: float = math.inf
 
 
@@ -27,47 +31,61 @@ class Timetable:
         self.bookings: list[Booking] = []
 
     def book(self, now: float, start_seconds: float, work: float) -> Booking:
-        """Add a job that is launched now."""
-        booking = Booking(now, now + start_seconds, work)
+        """Add a job that is launched now, and needs `start_seconds` to start up."""
+        booking = Booking(now, now + start_seconds, work, self._free_slot())
         self.bookings.append(booking)
         return booking
 
     def close(self, booking: Booking, now: float, training_seconds: float) -> None:
-        """Replace a job's estimates by what it really took."""
+        """Replace a job's estimates by what it really took. `training_seconds` are by the clock."""
         booking.ended = now
         booking.trains_from = max(now - training_seconds, booking.launched)
         booking.work = self._work_done(booking, now)
 
     def end_of(self, now: float, start_seconds: float, work: float) -> float:
-        """Return when a job that is launched now would have ended, and the others with it."""
-        running = self._running()
-        backlog = sum(max(each.work - self._work_done(each, now), 0) for each in running)
-        devices_start = min([now + start_seconds, *(each.trains_from for each in running)])
-        together = max(devices_start, now) + (backlog + work) / self.devices
-        return max(together, now + start_seconds + work)
+        """Return when a job that is launched now would have ended, and the others on its device."""
+        neighbours = self._neighbours()
+        backlog = sum(max(each.work - self._work_done(each, now), 0) for each in neighbours)
+        trains_from = now + start_seconds
+        device_busy_from = min([trains_from, *(each.trains_from for each in neighbours)])
+        all_work_done = max(device_busy_from, now) + backlog + work
+        # The device idles if the others end before this job has started up.
+        return max(all_work_done, trains_from + work)
 
     def is_too_soon(self, now: float) -> bool:
-        """Whether a job launched now would run almost in sync with the last one, on its device.
+        """Whether a job launched now would run almost in sync with the other one on its device.
 
-        Their successors would then start up at the same time, and leave the device idle.
+        The two would end together. Their successors would then start up at the same time, and
+        leave the device idle. So a device's second job waits until the first is about half done.
         """
-        running = self._running()
-        if len(running) != self.devices:
+        neighbours = self._neighbours()
+        if len(neighbours) != 1:  # The device is free, or has two jobs that are staggered already.
             return False
-        latest = running[-1]
-        return now < latest.launched + latest.work / 2
+        (other,) = neighbours
+        return now < other.launched + other.work / 2
 
-    def _running(self) -> list[Booking]:
-        return [each for each in self.bookings if each.ended == math.inf]
+    def _free_slot(self) -> int:
+        """Return the slot of the next job: the lowest free one, as `hardware.free_slot` gives."""
+        taken = {each.slot for each in self.bookings if each.ended == math.inf}
+        return next(slot for slot in count() if slot not in taken)
+
+    def _on_device_of(self, slot: int) -> list[Booking]:
+        """Return the jobs, running or ended, on the device that has this slot."""
+        return [each for each in self.bookings if each.slot % self.devices == slot % self.devices]
+
+    def _neighbours(self) -> list[Booking]:
+        """Return the running jobs with which the next job would share its device."""
+        return [each for each in self._on_device_of(self._free_slot()) if each.ended == math.inf]
 
     def _work_done(self, booking: Booking, now: float) -> float:
-        """Add up the job's share of a device, between the moments when any job began or ended."""
+        """Add up the job's share of its device, between the moments when a job began or ended."""
+        on_device = self._on_device_of(booking.slot)
         changes = {now}
-        for each in self.bookings:
+        for each in on_device:
             changes |= {each.trains_from, each.ended}
         moments = sorted(moment for moment in changes if booking.trains_from <= moment <= now)
         done = 0.0
         for start, end in pairwise(moments):
-            jobs_training = sum(each.trains_from <= start < each.ended for each in self.bookings)
-            done += (end - start) / max(jobs_training / self.devices, 1)
+            jobs_training = sum(each.trains_from <= start < each.ended for each in on_device)
+            done += (end - start) / jobs_training
         return done
