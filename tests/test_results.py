@@ -9,7 +9,9 @@ from scipy import stats
 from sklearn.datasets import load_digits
 
 from learnorder import results
+from learnorder.core import files
 from learnorder.errors import UserError
+from learnorder.reporting import provenance
 
 pytestmark = pytest.mark.slow
 
@@ -57,3 +59,27 @@ def test_the_reference_is_read_only_on_request(workdir):
     assert (len(bpr), round(bpr["value"].mean(), 3)) == (10, 0.5)
     for study in ("variants", "overfitting", "noise", "persistence", "orders", "pruning"):
         assert results.runs(study, "cpu", reference=True)["value"].notna().any()
+
+
+def test_a_study_of_two_data_sets_keeps_them_apart(workdir):
+    records = []
+    for number, name in enumerate(["cats", "dogs"]):
+        files.save(workdir / f"{name}.npz", {"labels": [number]})
+        arrays = {"train_loss": [number], "final/test/top5": [[0]], "final/test/rows": [0]}
+        settings = {"tests": {"test": {"data": f"{name}.npz"}}}
+        files.save(workdir / f"results/runs/adaptive/{name}/0.npz", arrays, {"settings": settings})
+        keys = {"dataset": name, "seed": 0}
+        records.append(provenance.RunRecord(keys, name, False, "0", {}, False, 1, []))
+    titles = {"cats": "Cats", "dogs": "Dogs"}
+    head = provenance.Head(scale="demo", datasets=titles, comparable=[], settings={})
+    place = workdir / "results/demo/adaptive"
+    provenance.write(place / "provenance.json", head, records)
+    files.write_text(place / "metrics.csv", "dataset,seed,acc1\ncats,0,100\ndogs,0,0\n")
+
+    runs = results.runs("adaptive")
+    assert ",".join(runs) == "trained_on,seed,dataset,metric,value,seconds,diverged"
+    assert runs[["dataset", "value"]].values.tolist() == [["cats", 100], ["dogs", 0]]
+    curves = results.curves("adaptive")[["trained_on", "dataset", "value"]]
+    assert curves.values.tolist() == [["cats", "train", 0], ["dogs", "train", 1]]
+    predictions = results.predictions("adaptive")[["dataset", "true"]]
+    assert predictions.values.tolist() == [["cats", 0], ["dogs", 1]]

@@ -8,7 +8,7 @@ Example:
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -30,6 +30,9 @@ __all__ = ["curves", "predictions", "runs"]
 
 Folder = str | PathLike[str]
 MEASURED = ["dataset", "metric", "value"]
+# A study that trains on several data sets tells its runs apart by a key `dataset`. Here that column
+# names what a value was measured on, so the key gets this name.
+TRAINED_ON = "trained_on"
 
 
 def runs(
@@ -51,6 +54,7 @@ def runs(
     Returns:
         The columns that tell the study's runs apart, such as `setting` and `seed`. Then come
         `dataset`, `metric` and `value`, and the run's `seconds` and whether it `diverged`.
+        In "adaptive", which trains on several data sets, the first column is `trained_on`.
 
     Raises:
         UserError: If the study has not been built there. The message gives the command.
@@ -62,7 +66,8 @@ def runs(
     table = read_csv(built.place / "metrics.csv")
     if "metric" not in table:  # Studies of classifiers have a column for each metric.
         metrics = [name for name in METRICS if name in table]
-        table = table.melt(built.keys, metrics, "metric").assign(dataset=built.about.first_dataset)
+        table = table.rename(columns={"dataset": TRAINED_ON}).melt(built.keys, metrics, "metric")
+        table["dataset"] = table.get(TRAINED_ON, built.about.first_dataset)
     table = table[table["metric"] != "diverged"]
     records = pd.DataFrame(
         run.keys | {"seconds": run.seconds, "diverged": run.diverged} for run in built.runs
@@ -158,12 +163,20 @@ class _BuiltStudy:
         """Return the files behind a data set's rows: its scores, and its images' paths."""
         return self.about.stored.get(dataset, StoredFiles(key=dataset))
 
-    def dataset_of(self, test: str) -> str:
-        """Return the name of the data set behind a test set of the runs."""
+    def trained_on(self, run: RunRecord) -> str:
+        """Return the name of the data set that a run was trained on."""
+        return run.keys.get(TRAINED_ON, self.about.first_dataset)
+
+    def dataset_of(self, run: RunRecord, test: str) -> str:
+        """Return the `dataset` column's value for the test set that a run's file calls `test`.
+
+        That is a data set's key, or "train" for the run's own training rows, or a word such as
+        "test" for held-out rows of the data set that it was trained on.
+        """
         for name in self.about.datasets:
             if self.stored(name).key == test:
                 return name
-        return test if test == "train" else self.about.first_dataset
+        return test if test == "train" else self.trained_on(run)
 
     def file_of(self, run: RunRecord) -> Path:
         """Return a run's file, which is in the folder of whichever study first planned the run."""
@@ -198,7 +211,7 @@ def _find(study: str, scale: str, tag: str | None, folder: Folder, reference: bo
         place = root / subfolder / study
         if (place / "provenance.json").exists() and (place / "metrics.csv").exists():
             about, records = provenance.read(place / "provenance.json")
-            return _BuiltStudy(Path(folder), place, about, records)
+            return _BuiltStudy(Path(folder), place, about, list(map(_with_key_renamed, records)))
 
     sentences = [f"{roots[0] / subfolder} holds no results of '{study}'."]
     other_studies = _folders_with(roots[-1] / subfolder, "provenance.json")
@@ -213,6 +226,12 @@ def _find(study: str, scale: str, tag: str | None, folder: Folder, reference: bo
             "come with learnorder with reference=True."
         )
     raise UserError(" ".join(sentences))
+
+
+def _with_key_renamed(run: RunRecord) -> RunRecord:
+    """Return the record with its key `dataset`, if it has one, called `TRAINED_ON`."""
+    keys = {TRAINED_ON if key == "dataset" else key: value for key, value in run.keys.items()}
+    return replace(run, keys=keys)
 
 
 def _folders_with(parent: Path, file: str) -> list[str]:
@@ -242,7 +261,7 @@ def _test_sets(built: _BuiltStudy, run: RunRecord) -> Iterator[_TestSet]:
     file = built.file_of(run)
     settings = files.load_record(file)["settings"]
     for test, examples in settings["tests"].items():
-        dataset = built.dataset_of(test)
+        dataset = built.dataset_of(run, test)
         images = built.folder / examples["data"]
         outputs = files.load_all(file, f"final/{test}/")
         if "top5" in outputs:  # A classifier.
@@ -258,7 +277,7 @@ def _test_sets(built: _BuiltStudy, run: RunRecord) -> Iterator[_TestSet]:
         rows = outputs["rows"]
         columns = {"dataset": dataset, "row": rows, "predicted": predicted, "true": true[rows]}
         table = pd.DataFrame(run.keys | columns).sort_values("row")
-        whole_dataset = built.about.first_dataset if test == "train" else dataset
+        whole_dataset = built.trained_on(run) if test == "train" else dataset
         yield _TestSet(whole_dataset, images, table)
 
 
