@@ -17,6 +17,7 @@ from learnorder.errors import UserError
         ({"features": np.eye(4), "labels": [0, 1]}, "one label for each of 4"),
         ({"features": np.eye(4), "labels": [1] * 4}, "one label, '1'"),
         ({"features": np.eye(4), "labels": [0, 1, 0, None]}, "None or NaN"),
+        ({"features": np.eye(4), "labels": ["cat", "dog", "cat", np.nan]}, "None or NaN"),
         ({"features": np.eye(4) * np.nan, "labels": [0, 1] * 2}, "not finite"),
         ({"features": np.ones((4, 5000)), "labels": [0, 1] * 2}, "the limit is 4,096"),
         ({"features": np.eye(4), "labels": [0, 1] * 2, "effort": "full"}, "Only effort 'quick'"),

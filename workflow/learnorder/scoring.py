@@ -285,7 +285,8 @@ def _as_list(labels: ArrayLike | None, count: int) -> list[Any]:
             f"`labels` must be a flat sequence with one label for each of {count} rows."
         )
     given = values.tolist()
-    for label in given:
+    # A list is checked as it came: among strings, NumPy has turned a NaN into the label "nan".
+    for label in labels if isinstance(labels, list | tuple) else given:
         is_nan = label != label
         if label is None or is_nan:
             raise UserError("`labels` holds None or NaN. Leave the images with no label out.")
