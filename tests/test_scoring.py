@@ -1,6 +1,7 @@
 """`learnorder.scoring` refuses bad input, and its example in the docs runs."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -37,3 +38,14 @@ def test_the_example_in_the_docs_runs(workdir):
     exec(example, names := {})
     score, order = names["found"].score, list(names["sampler"])
     assert score[order[:100]].mean() > score.mean()
+
+
+@pytest.mark.slow
+def test_more_than_a_million_arrays_keep_their_order_as_files(tmp_path, monkeypatch):
+    unsaved = SimpleNamespace(save=lambda *_, **__: None)
+    monkeypatch.setattr(scoring.Image, "fromarray", lambda _: unsaved)
+    images = np.zeros((1_000_001, 1, 1), np.uint8)
+    table = scoring._write_images(images, ["0"] * len(images), tmp_path / "images")
+    lines = table.read_text().splitlines()[1:]
+    is_in_order = lines == sorted(lines)  # Apart, so that pytest compares no million lines.
+    assert is_in_order

@@ -154,9 +154,7 @@ def _score_path(path: Path, labels: ArrayLike | None, workspace: _Workspace) -> 
 def _score_arrays(images: Any, labels: ArrayLike | None, workspace: _Workspace) -> Scores:
     """Write the images to temporary files, labelled with their classes' numbers, and score them."""
     numbered = _numbered(labels, len(images))
-    # Pad the numbers with zeros, so that they sort as text in the order of the classes.
-    digits = max(len(str(len(numbered.classes) - 1)), 4)
-    codes = [f"{number:0{digits}}" for number in range(len(numbered.classes))]
+    codes = _sortable_numbers(len(numbered.classes), least_digits=4)
     class_of_code = dict(zip(codes, numbered.classes, strict=True))
 
     row_codes = [codes[number] for number in numbered.numbers]
@@ -165,6 +163,12 @@ def _score_arrays(images: Any, labels: ArrayLike | None, workspace: _Workspace) 
     found = _score_files(table, names, workspace)
     suggested = [class_of_code.get(code) for code in found.suggested_label]
     return replace(found, path=None, label=numbered.given, suggested_label=suggested, skipped={})
+
+
+def _sortable_numbers(count: int, least_digits: int) -> list[str]:
+    """Return the numbers below `count`, padded with zeros so that they keep their order as text."""
+    digits = max(len(str(count - 1)), least_digits)
+    return [f"{number:0{digits}}" for number in range(count)]
 
 
 def _score_files(source: Path, class_names: dict[str, str], workspace: _Workspace) -> Scores:
@@ -308,8 +312,10 @@ def _write_images(images: Sequence[ArrayLike], labels: list[str], folder: Path) 
     """Write the images as PNG files, and return the table that lists them."""
     folder.mkdir()
     lines = ["path,label\n"]
+    # The scores come back in the order of the paths, which must therefore be that of the rows.
+    stems = _sortable_numbers(len(labels), least_digits=6)
     for row, (image, label) in enumerate(zip(images, labels, strict=True)):
-        name = f"{row:06}.png"
+        name = f"{stems[row]}.png"
         Image.fromarray(_checked_pixels(image, row)).save(folder / name, compress_level=1)
         lines.append(f"{name},{label}\n")
     table = folder / "images.csv"
