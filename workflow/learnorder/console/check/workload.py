@@ -1,6 +1,7 @@
 """Count the work that is still to do, in images, and sort it into kinds that cost the same."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from learnorder.console.check.records import (
     Group,
@@ -142,6 +143,10 @@ class Workload:
             return len(files.load(split.path, part))
 
         asked = split.arguments
+        if split.module == "data.sample":  # Another split, perhaps with fewer training rows.
+            if part == "train" and asked.get("rows"):
+                return asked["rows"]
+            return self._rows(replace(examples, split=asked["split"]))
         if asked.get("train_rows"):
             training_rows = asked["train_rows"]
         elif "ratio" in asked:
