@@ -30,6 +30,7 @@ from learnorder.studies.status import no_gpu
 from learnorder.training import readiness
 from learnorder.training.gpus import visible_gpus
 
+# Two studies, whose runs are trained, and the two parts of `checks`.
 PARTS = ["cscore", "tests", "benchmark", "ordering"]
 # While one job starts up or compiles, the other keeps the GPU busy.
 DEFAULTS = {"scale": "gpu", "jobs_per_gpu": 2}
@@ -82,6 +83,7 @@ def checked_settings(words: list[str] | None) -> Settings:
 def main() -> None:
     started = time.monotonic()
     arguments = parse_arguments()
+    # Ctrl-C and SIGTERM only move the deadline to now, so that jobs stop as when the time is over.
     limit = TimeLimit(started + 60 * arguments.minutes - RESERVE, grace=RESERVE / 2)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, limit.end)
@@ -96,7 +98,7 @@ def main() -> None:
         trainer = Trainer(catalogue, output, limit)
 
         outcomes = dict.fromkeys(arguments.parts, "not reached")
-        for part in outcomes:
+        for part in outcomes:  # A part that was named twice runs once.
             try:
                 if part == "tests":
                     outcomes[part] = checks.run_tests(output, limit, settings.device)
@@ -116,7 +118,7 @@ def main() -> None:
         log.info("The same command goes on from here. To add what it has measured:")
         words = [f"scale={settings.scale}", "data_dir=DIR", f"runs_from={arguments.output}"]
         log.info("  snakemake add_reference --config %s", shlex.join(words))
-        if trainer.failures:
+        if trainer.failures:  # Only runs count, and not the tests or the benchmark.
             sys.exit(1)
 
 

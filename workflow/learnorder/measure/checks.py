@@ -1,4 +1,9 @@
-"""Run the CUDA tests and the benchmark. Their output is packed, and a failure stops nothing."""
+"""Run the CUDA tests and the benchmark. Their output is packed, and a failure stops nothing.
+
+`learnorder.measure` runs these two parts as subprocesses, within its time limit. Each returns its
+outcome as words for the user. A part that passes leaves a marker under `passed/` in the `Output`.
+The markers travel in the ZIP file, so the next command skips that part, on any such device.
+"""
 
 import os
 import sys
@@ -57,9 +62,10 @@ def run_benchmark(output: Output, limit: TimeLimit, device: str, options: list[s
     command = [sys.executable, "-m", "learnorder.benchmark", "--device", device, *options]
     try:
         status, _ = _call([*command, "--folder", str(folder)], name, output, limit)
-    finally:
+    finally:  # Even after a stop, the finished cases join the table that `add_reference` reads.
         for table in [*folder.glob("*_unfinished.csv"), *folder.glob("*_details.csv")]:
             parcel.merge_benchmark(table, output.folder / parcel.BENCHMARK)
+        # The figures would only make the ZIP file larger.
         for figure in [*folder.glob("*.png"), *folder.glob("*.pdf")]:
             figure.unlink()
     if status:

@@ -1,5 +1,8 @@
 """Try a few steps of a run before many like it start: are they right, and how long is a run?
 
+`measure.runs` starts this as a process of its own, once for each network and batch size. The trial
+is thrown away, and only its `Verdict` is kept.
+
 Compiled steps are compared with eager float32 steps on the same batches and weights. Sixteen-bit
 arithmetic alone moves a gradient, so the eager steps at the run's own precision set the tolerance.
 """
@@ -23,7 +26,7 @@ from learnorder.training.engine import start_engine
 from learnorder.training.run import Training
 
 COMPARED_STEPS = 4  # A CUDA graph that replays a stale batch is wrong from the second on.
-WINDOWS = 7
+WINDOWS = 7  # The speed of a step is the median over this many stretches of time.
 WINDOW_SECONDS = 0.3
 # A compiled gradient's relative error may be ERROR_FACTOR times the eager one's, plus ERROR_FLOOR.
 ERROR_FACTOR = 3
@@ -48,6 +51,7 @@ def _gradient(training: Training) -> Tensor:
 
 
 def _first_samples(training: Training, steps: Iterator[None]) -> list[Sample]:
+    """Take the first steps. `steps` is `training.steps()`, of which each `next` takes one."""
     learner = training.learner
     samples = []
     for _ in range(min(COMPARED_STEPS, learner.total_steps)):
@@ -82,7 +86,7 @@ def _disagreement(run: Run, device: torch.device, machine: Machine, samples: lis
             continue
         error = _relative_error(sample.gradient, exact[step])
         tolerance = ERROR_FACTOR * _relative_error(rounded[step], exact[step]) + ERROR_FLOOR
-        if not error <= tolerance:
+        if not error <= tolerance:  # Also if the error is NaN.
             return (
                 f"The compiled gradient of step {step + 1} is {error:.1%} off the eager float32 "
                 f"one, and rounding explains {tolerance:.1%} at most."
@@ -132,11 +136,11 @@ def main(run: Run, machine: Machine, output: Path) -> None:
         is_compiled = training.learner.compiled is not None
         fault = _disagreement(run, device, machine, samples) if is_compiled else ""
 
-    work = training.learner.total_steps + PREDICTION_SHARE * _predicted_batches(training)
+    steps_worth = training.learner.total_steps + PREDICTION_SHARE * _predicted_batches(training)
     verdict = Verdict(
         is_compiled=is_compiled,
         fault=fault,
-        run_seconds=work * step_seconds,
+        run_seconds=steps_worth * step_seconds,
         set_up_seconds=set_up_seconds,
     )
     files.write_text(output, verdict.model_dump_json())

@@ -1,4 +1,8 @@
-"""The file of measurements, and the folder in which it is put together."""
+"""The ZIP file of `learnorder.measure`, and the temporary folder in which it is put together.
+
+Each part writes into the folder, and then calls `pack`. The file is also the command's memory: a
+later command unpacks it, and leaves out the work whose results it finds there.
+"""
 
 import re
 from pathlib import Path

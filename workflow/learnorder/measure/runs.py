@@ -1,4 +1,10 @@
-"""Train a study's runs, the most useful first, for as long as each can still end in time."""
+"""Train a study's runs, the most useful first, for as long as each can still end in time.
+
+A job is one process, which trains one or more runs in turn. Jobs with the same network and batch
+size are of one `Kind`. Before a kind's first job, `measure.gate` tries a few steps, which gives a
+first estimate of a run's time. Each job is then booked in the `Timetable` and started, or else
+skipped if it would end too late. When it ends, its real time replaces the kind's estimates.
+"""
 
 import tempfile
 import time
@@ -45,6 +51,8 @@ class Kind:
     # the first one with each number of bins must, and warm if it can load a compiled one.
     warm_start: float
     cold_start: float
+    # The `_bins` of the jobs so far. Bins set the size of the last layer, so each number of them
+    # needs a compilation of its own.
     compiled_bins: set[int | None]
 
     def start_seconds(self, job: Job) -> float:
@@ -68,7 +76,11 @@ def _bins(job: Job) -> int | None:
 
 
 def in_order_of_value(catalogue: Catalogue, entries: list[PlannedRun]) -> list[Job]:
-    """Return the jobs of these runs: network by network, and seed by seed across the settings."""
+    """Return the jobs of these runs: network by network, and seed by seed across the settings.
+
+    If the time runs out, all settings then have about as many seeds, and can be compared. Only the
+    ordering study's runs have the key "model". In the cscore study, the seed alone decides.
+    """
     networks = list(dict.fromkeys(entry.keys.get("model") for entry in entries))
 
     def place(entry: PlannedRun) -> tuple[int, int]:
@@ -76,7 +88,7 @@ def in_order_of_value(catalogue: Catalogue, entries: list[PlannedRun]) -> list[J
         return networks.index(keys.get("model")), int(keys["seed"])
 
     jobs = [catalogue.plan.training[entry.run] for entry in sorted(entries, key=place)]
-    return list(dict.fromkeys(jobs))
+    return list(dict.fromkeys(jobs))  # A job with several runs comes once.
 
 
 def _untrained(job: Job) -> list[Path]:
@@ -103,14 +115,17 @@ class Trainer:
             self.threads = min(settings.resources.threads, cores())
             self.at_once = min(settings.jobs_per_gpu, cores() // self.threads)
             self.gate_threads = self.threads
-        self.timetable = Timetable(gpus or self.at_once)
+        # On a CPU each job has its own cores, and so counts as having a device to itself.
+        self.timetable = Timetable(devices=gpus or self.at_once)
 
     def train(self, study: str, experiment: Experiment) -> str:
         """Train those runs of the study that the output lacks. Return the outcome."""
         folder = self.output.folder / self.catalogue.settings.scale / study
+        # A run is known by the name of its folder, which ends with its identity.
         recorded = {run.name for run in merge.recorded(experiment, folder)}
         missing = [entry for entry in experiment.runs if entry.run.path.parent.name not in recorded]
         log.info("%s: %d runs are still to measure.", study, len(missing))
+        # What the study's summary of its data reads is made first, while there is time for it.
         if missing and experiment.summarise:
             make(self.catalogue, experiment.summarise.arguments, self._perform)
 
@@ -163,13 +178,18 @@ class Trainer:
             calls.call(module, arguments)
 
     def _admit(self, job: Job) -> Started | None:
-        """Prepare the job, and book its time. Return None if it is not to start."""
+        """Prepare the job, and book its time.
+
+        Return None, which drops the job, if its runs are stored, if its kind has failed the gate
+        even without compilation, or if it would end too late. A shorter job may still follow.
+        """
         fresh_runs = _untrained(job)
         if not fresh_runs:
             return None
         spec = job.steps[0].spec
         name = f"{spec.network.name} at batch {spec.recipe.batch_size}"
         if name not in self.kinds:
+            # `make` prepares the job's inputs, such as the images. The gate needs them too.
             make(self.catalogue, job.arguments, self._perform)
             try:
                 self.kinds[name] = self._gated_kind(name, job)
@@ -193,6 +213,7 @@ class Trainer:
         """Try a few steps. If the compiled ones fail, runs of this kind do without compilation."""
         spec = job.steps[0].spec
         machine = self.catalogue.settings.machine
+        # A fault is kept as a log, whose name has the device and a digest of the training code.
         # The same code would fail again on the same kind of device, perhaps only after minutes.
         log_name = f"gate-{name}-{device_name(machine.device)}-{logic(TRAINING)}"
         fault = self.output.kept_log(log_name)
@@ -254,7 +275,7 @@ class Trainer:
             return
 
         seconds = sum(files.load_record(path)["seconds"] for path in started.fresh_runs)
-        self.timetable.close(booking, now, seconds)
+        self.timetable.close(booking, now, seconds)  # This corrects the booking's fields.
         if not started.is_resumed:
             kind.run_seconds = booking.work / len(started.fresh_runs)
             if _bins(job) in kind.compiled_bins:
