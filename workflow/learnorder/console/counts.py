@@ -1,4 +1,8 @@
-"""One sentence on each table about a user's own images, for the end of a command."""
+"""One sentence on each table about a user's own images, for the end of a command.
+
+`console.result` prints them. The tables are those under results/own/. A row of duplicates.csv is an
+image, with the number of its `set` of copies. A row of near_duplicates.csv is a pair of images.
+"""
 
 import csv
 from collections.abc import Callable

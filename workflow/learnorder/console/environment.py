@@ -19,7 +19,8 @@ def needed() -> dict[str, str]:
 def prepare_snakemake() -> None:
     """Restart Snakemake with the variables that it needs, if any is not set.
 
-    Each profile calls this, since Snakemake opens its cache and its log before the Snakefile.
+    Each Snakemake profile under profiles/ calls this from its config.yaml. The Snakefile would be
+    too late, since Snakemake opens its cache and its log before it reads that.
     """
     _restart_if_needed()
     # Unload the installed library, so that the Snakefile imports the copy that lies beside it.

@@ -1,4 +1,9 @@
-"""Refuse a mistaken command, and suggest the command that the user probably meant."""
+"""Refuse a mistaken command, and suggest the command that the user probably meant.
+
+Snakemake's own message for an unknown target would not help, and it would ignore a setting that no
+target reads. So the Snakefile calls `refuse` before any job is planned. Each check below finds one
+kind of mistake, edits a copy of the `Command`, and puts its `line` into the error.
+"""
 
 import difflib
 import os
@@ -18,6 +23,7 @@ from learnorder.studies import reference
 SCALES = get_args(Scale)
 ANALYSES = ["difficulty", "curate", "evaluate", "order_effect"]
 READ_IMAGES = {*ANALYSES, "predict", "check", "status"}  # The targets that read images=.
+# Settings that only a few targets read, each with those targets.
 READERS_OF_KEY = {"export": {"curate"}, "keep": {"curate", "evaluate"}}
 RESULT_FOLDER = re.compile(r"results/(?P<scale>[^/]+)/(tags/(?P<tag>[^/]+)/)?")
 
@@ -36,7 +42,7 @@ class Command:
         cls, words: Sequence[str], targets: Sequence[str], config: Sequence[str]
     ) -> Self:
         """Take Snakemake's arguments, among which it has found these targets and settings."""
-        if os.getenv(PROGRAM):
+        if os.getenv(PROGRAM):  # The user typed `learnorder`, and not `snakemake`.
             words = words[2:]  # `learnorder` has put --snakefile and its path first.
         options = [word for word in words if word not in (*targets, *config, *CONFIG)]
         return cls(targets, config, options)
@@ -61,6 +67,7 @@ class Command:
         """Return the command as an indented line, ready to paste into a shell."""
         words = [os.getenv(PROGRAM, "snakemake"), *self.targets, *self.options]
         if self.config:
+            # `nested` writes a.b=1 as a={b: 1}, which both programs take.
             words += ["--config", *map(nested, self.config)]
         return f"  {shlex.join(words)}"
 
@@ -99,6 +106,7 @@ def _refuse_settings_among_targets(command: Command) -> None:
 
 def _refuse_unread_images(command: Command, settings: Settings) -> None:
     """Refuse a command like `snakemake figures --config images=PATH`."""
+    # If `images` comes from config.yaml, the same file may serve the papers' targets too.
     if not settings.images or not command.sets("images"):
         return
     for target in command.targets:
@@ -137,7 +145,7 @@ def _refuse_file_of_other_settings(target: str, command: Command, settings: Sett
 def _unknown_target_message(
     target: str, command: Command, settings: Settings, named_targets: Collection[str]
 ) -> str:
-    if target in MERGED:
+    if target in MERGED:  # A target of an earlier release.
         return f"{target} is now part of {MERGED[target]}. CHANGELOG.md has the steps."
     others = [word for word in command.targets if word != target]
     if target in SCALES:

@@ -1,4 +1,8 @@
-"""What a command ends with: its tables or main counts, and where its files are."""
+"""What a command ends with: its tables or main counts, and where its files are.
+
+The workflow's hooks print `closing` after the last job. A study's table is written as CSV, Markdown
+and LaTeX under one stem. Here a table is known by its CSV file, and shown from its Markdown file.
+"""
 
 import csv
 import textwrap
@@ -15,6 +19,7 @@ from learnorder.studies.reference import PAPERS
 
 WIDTH = 100
 TABLE_LINES = 55  # The most lines printed, for all tables together.
+# Tables that have only a CSV file, and are short enough to print.
 SHOWN_WITHOUT_MARKDOWN = ("order_effect.csv", "benchmark_accuracy.csv")
 
 
@@ -34,6 +39,7 @@ def closing(asked: Iterable[Path], folder: Path) -> str:
     for path in paths:
         if path.is_relative_to(RESULTS / "own") and (sentence := counts.summary(path)):
             blocks.append([sentence])
+    # Working files, such as stored runs, are listed only if nothing else was asked for.
     results = [path for path in [*paths, *tables] if is_result(path)]
     blocks.append(_list_of_files(results or paths))
     return printable(paragraphs(blocks))
@@ -49,6 +55,7 @@ def left_out(reasons: Mapping[str, str]) -> str:
 def _tables_for(path: Path, folder: Path) -> list[Path]:
     """Return the CSV files of the tables to show for a result. For a figure, there are none."""
     if path.name == "table1.csv":  # The joined Table 1 reads better as the papers' own two.
+        # results/table1.csv is a copy of the one in the active settings' folder.
         root = folder if path.parent == RESULTS else path.parent
         of_papers = [root / paper / "table1.csv" for paper in PAPERS]
         if built := [table for table in of_papers if table.exists()]:
@@ -63,7 +70,7 @@ def _tables_that_fit(tables: list[Path]) -> list[list[str]]:
     """Return the lines of each table for which there is room. The first is cut short if need be."""
     tables = list(dict.fromkeys(tables))
     if comparisons := [table for table in tables if table.stem == "comparison"]:
-        tables = comparisons  # A comparison holds the numbers of both sides.
+        tables = comparisons  # From `compare`. They hold the plain numbers and the variation's.
     verdicts = [table for table in tables if table.stem == "claims"]
     others = [table for table in tables if table.stem != "claims"]
 

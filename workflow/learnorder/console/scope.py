@@ -1,4 +1,9 @@
-"""Which studies or analyses `check` and `status` are about, and which stored files those read."""
+"""Which studies or analyses `check` and `status` are about, and which stored files those read.
+
+Beside `check` or `status`, other targets are not built. They only choose the subject:
+`snakemake check pruning` is about the pruning study, and `snakemake status results/table1.csv`
+about both papers. A study is an experiment, and an analysis works on the user's `images=`.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -42,9 +47,9 @@ def _behind_target(target: Path, studies: list[str]) -> set[str]:
             names.add(word)
         elif word == "extensions":
             names.update(studies)
-        elif word == "claims":
+        elif word == "claims":  # The verdicts rest on several studies.
             names.update(CLAIMED)
-        elif word == "curate":
+        elif word == "curate":  # It works from the scores of `difficulty`.
             names.add("difficulty")
     return names or set(PAPERS)
 
@@ -58,6 +63,13 @@ def stored_files(
     names: Iterable[str], experiments: Mapping[str, Experiment], own: "Own | None"
 ) -> dict[str, object]:
     """Return, for each study or analysis, the part of the plan that holds the steps which it reads.
+
+    The parts differ in type. Callers only search them for steps, as `steps_behind` does.
+
+    Args:
+        names: What `scope` returned.
+        experiments: Each study's plan.
+        own: The plan for images=, if given. It has an attribute for each of the `ANALYSES`.
 
     Raises:
         UserError: An analysis is named, but the settings give no images.

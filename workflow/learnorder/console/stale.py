@@ -1,4 +1,9 @@
-"""Keep a list, in STALE.txt, of the outdated results that a command has not yet replaced."""
+"""Keep a list, in STALE.txt, of the outdated results that a command has not yet replaced.
+
+Snakemake replaces a table only when its job runs. If a command stops earlier, the table of the old
+settings is still there, and looks current. So the workflow's hooks call `mark` before the jobs,
+with the outputs that are due, and again after them. Each folder of results has a list of its own.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path

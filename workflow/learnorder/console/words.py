@@ -1,4 +1,10 @@
-"""Rearrange the words of a `learnorder` command into the order and form that Snakemake takes."""
+"""Rearrange the words of a `learnorder` command into the order and form that Snakemake takes.
+
+`learnorder` takes targets, KEY=VALUE settings and Snakemake's options in any order. Snakemake needs
+the settings after --config, and takes a target after some options for their value. We do not know
+how many values each option has. So a word stays behind its option, as in `--cores 2` and
+`-n figures`, unless it is one of our settings or the option is known to swallow targets.
+"""
 
 import json
 import re
@@ -30,12 +36,12 @@ def arranged(words: Sequence[str]) -> list[str]:
     options: list[str] = []
     settings: list[str] = []
     option = None  # The latest option other than --config, to which the next words may belong.
-    is_first_value = False
+    is_first_value = False  # Whether the word comes straight after `option`.
     for position, word in enumerate(words):
-        if word == "--":
+        if word == "--":  # All that follows is a target.
             targets += words[position + 1 :]
             break
-        if word in CONFIG:
+        if word in CONFIG:  # Dropped here, and added once at the end.
             option = None
             continue
         if word.startswith("--config="):
@@ -63,6 +69,7 @@ def nested(setting: str) -> str:
     key, _, value = setting.partition("=")
     section, *inner_keys = key.split(".")
     if inner_keys and not _reads_the_same_within_braces(value):
+        # Values are YAML, of which JSON is a form that quotes all text.
         value = json.dumps(read_value(value), ensure_ascii=False)
     for name in reversed(inner_keys):
         value = f"{{{name}: {value}}}"

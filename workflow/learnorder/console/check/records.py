@@ -1,4 +1,9 @@
-"""What the two jobs of a check find. Each writes its findings to a JSON file."""
+"""What the two jobs of a check find. Each writes its findings to a JSON file.
+
+The first job writes a `Survey`: the work that is left, as `Group`s of jobs, each a list of `Task`s.
+A task counts images, and names its `Kind` of work. The second job writes `Timings`, with a `Speed`
+for each kind. The report then multiplies each task's images by its kind's seconds for an image.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -97,14 +102,14 @@ class Survey(Findings):
     kinds: dict[str, Kind] = {}
     light_jobs: int = 0  # Jobs that take about a second each, such as splits and tables.
     untimed: list[str] = []  # Names for the work that is not estimated.
-    packing_seconds: float = 0
+    packing_seconds: float = 0  # To pack ImageNet's photographs into the store that runs read.
     data_bytes: float = 0  # The size of the prepared images that are still to be written.
 
 
 class Speed(BaseModel):
     """The seconds that one kind of work takes, and the bytes that it writes."""
 
-    warming: float = 0  # Once in a job.
+    warming: float = 0  # Once in a job: what only a process's first run pays.
     setting_up: float = 0  # For each run.
     trained: float = 0  # For each image.
     predicted: float = 0  # For each image.

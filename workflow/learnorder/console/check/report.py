@@ -1,4 +1,10 @@
-"""What a check has found, with the hours of the work that is still to do."""
+"""What a check has found, with the hours of the work that is still to do.
+
+The `Survey` lists the jobs that are left, each as tasks: runs, or passes for features, with their
+numbers of images. The `Timings` give the seconds for an image, for each kind of task. This module
+multiplies the two. "Job hours" add up all jobs, and the time by the clock allows for those that run
+side by side. A job has no estimate if its data is not at hand, or its kind could not be timed.
+"""
 
 import shutil
 from dataclasses import dataclass, field, replace
@@ -15,7 +21,7 @@ from learnorder.settings.model import Settings
 from learnorder.studies.status import no_gpu
 from learnorder.training.gpus import visible_gpus
 
-FORKING_SECONDS = 0.3  # To start a job from a warm process.
+FORKING_SECONDS = 0.3  # To start a job from a warm process: one that has imported torch already.
 LIGHT_SECONDS = 1.5  # To run a job that trains nothing.
 SPARE_BYTES = 10**8  # For tables, figures and logs.
 
@@ -72,9 +78,10 @@ def on_site(surveyed: Path, timed: Path, site: Site, settings: Settings) -> Outc
     if site.is_cluster:
         jobs = sum(len(group.jobs) for group in survey.groups.values())
         at_once = min(at_once, max(jobs, 1))
-    elif timings.is_gpu:
+    elif timings.is_gpu:  # Jobs that share a GPU also share its speed, so they count as one.
         at_once = min(at_once, visible_gpus())
     elif settings.device == "cuda" and not visible_gpus():
+        # The timing job has failed for this reason too, but this message names the remedies.
         timings.problems = [no_gpu(settings)]
     return report(survey, timings, replace(site, at_once=at_once))
 
@@ -128,6 +135,7 @@ def _is_timed(job: list[Task], timings: Timings) -> bool:
 
 
 def _estimate(job: list[Task], survey: Survey, timings: Timings, site: Site) -> Estimate:
+    """Return a job's estimate: one start, and then its tasks in turn. All their kinds are timed."""
     first_kind = str(job[0].kind)
     seconds = FORKING_SECONDS if site.forks else timings.start_up
     seconds += timings.speeds[first_kind].warming
@@ -168,7 +176,10 @@ def _time_by_the_clock(estimates: list[Estimate], other_seconds: float, site: Si
 
 
 def _time_limit_problems(estimates: list[Estimate], site: Site) -> list[str]:
-    """Return a problem if a job cannot finish within all its attempts on a cluster."""
+    """Return a problem if a job cannot finish within all its attempts on a cluster.
+
+    Each attempt goes on from the last one's checkpoint, so their minutes add up.
+    """
     if not site.attempts or not estimates:
         return []
     tightest = max(estimates, key=lambda job: job.seconds / job.resources.minutes)

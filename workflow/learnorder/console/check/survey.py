@@ -1,5 +1,9 @@
 """Check the data and the pretrained models, and count the work that is still to do.
 
+This is the first job of `check`. A step is one stored file of the plan, and `step.module` names the
+module that writes it. A step is due if the studies still need it to be made. The runs among the due
+steps are counted in images, for which each data set's `Shape` must be known.
+
 Small data sets are checked by really fetching and preparing them. The workflow reuses those files.
 """
 
@@ -40,6 +44,7 @@ SAMPLE = 64  # How many photographs of each part are packed, to estimate the res
 
 def main(given: Settings, scope: list[str], output: Path) -> None:
     """Write the `Survey` of the studies or analyses that `scope` names."""
+    # A check should report a failed download at once.
     without_retries = given.download.model_copy(update={"retries": 0})
     catalogue = Catalogue(given.model_copy(update={"download": without_retries}))
     experiments = reference.plan_all(catalogue)
@@ -57,7 +62,7 @@ def main(given: Settings, scope: list[str], output: Path) -> None:
     shapes = _shapes(catalogue, steps, survey, output.parent)
     _name_data_sets(catalogue, shapes, survey)
     survey.warnings += originals.warnings(catalogue, steps)
-    due = [step for step in due if not step.is_stored()]
+    due = [step for step in due if not step.is_stored()]  # Some have just been made.
     _load_models(due, survey)
     for step in steps:
         if step.is_run and files.is_damaged(step.path):
@@ -94,7 +99,11 @@ def _light_jobs(due: list[Step], experiments: list[Experiment]) -> int:
 def _shapes(
     catalogue: Catalogue, steps: list[Step], survey: Survey, scratch: Path
 ) -> dict[Step, Shape]:
-    """Return the shape of each set of images among the steps, if its data is at hand."""
+    """Return the shape of each set of images among the steps, if its data is at hand.
+
+    The bytes and the packing time of images that are still to be prepared are added to `survey`.
+    `steps` lists each step after its inputs, so an original comes before its resized version.
+    """
     shapes = {}
     for step in steps:
         with survey.noting():
@@ -127,7 +136,11 @@ def _name_data_sets(catalogue: Catalogue, shapes: dict[Step, Shape], survey: Sur
 
 
 def _pack_sample(catalogue: Catalogue, store: Step, survey: Survey, scratch: Path) -> Shape:
-    """Pack a few of ImageNet's photographs, and scale their time and bytes to all that are left."""
+    """Pack a few of ImageNet's photographs, and scale their time and bytes to all that are left.
+
+    An `index` lists the photographs, each of the `shards` packs a part of them, and `store` joins
+    the shards. The same three are made here of a sample, under `scratch`. Runs are timed on it.
+    """
     index = store.arguments["index"]
     shards = store.arguments["shards"]
     sample_index = scratch / "index.npz"
@@ -167,6 +180,7 @@ def _load_models(due: list[Step], survey: Survey) -> None:
             sources.append(step.arguments.get("model"))
         elif step.is_run:
             sources.append(step.spec.pretrained)
+    # A source's `place` is the model's name or folder. A step with no such model has None.
     for model in dict.fromkeys(source.place for source in sources if source):
         from learnorder.training.pretrained import load_model  # It imports torch.
 

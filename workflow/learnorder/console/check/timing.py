@@ -1,4 +1,10 @@
-"""Check the device and the compiler, and time a few steps of each kind of work."""
+"""Check the device and the compiler, and time a few steps of each kind of work.
+
+This is the second job of `check`, and runs where the training would. A kind is a network with its
+batch size and data, or a pretrained model that gives features: see `records`. For a kind of run,
+the real training loop takes a few steps of a stand-in, which has random pixels or a small sample of
+the photographs. The result is a `Speed` in seconds for each image, which the report scales up.
+"""
 
 import importlib
 import os
@@ -32,7 +38,7 @@ from learnorder.training.engine import Engine, start_engine
 from learnorder.training.run import Training
 
 SECONDS = 1  # How long each kind of work is timed.
-MOST_STEPS = 60
+MOST_STEPS = 60  # The length of a stand-in run. On a fast device it ends before `SECONDS` are over.
 # A CPU needs minutes for a few full batches of a large network, yet a small batch takes the same
 # time for each image. So a trial batch is timed first, and that timing is used if a step is slow.
 TRIAL_PHOTOGRAPHS = 4
@@ -109,8 +115,9 @@ class Stopwatch:
             raise UserError(_too_large_message(kind.work)) from None
 
     def _of_run(self, run: TimedRun, shape: Shape) -> Speed:
+        """Time a run. On a CPU, a trial with a small batch decides how large a batch is timed."""
         batch = run.recipe.batch_size
-        small_batch = TRIAL_SMALL_IMAGES if shape.side else TRIAL_PHOTOGRAPHS
+        small_batch = TRIAL_SMALL_IMAGES if shape.side else TRIAL_PHOTOGRAPHS  # These have no side.
         if self.device.type != "cpu" or batch <= small_batch:
             return self._time(run, shape, batch, FULL)
 
@@ -122,8 +129,9 @@ class Stopwatch:
         if trial.trained * small_batch >= SLOW_STEP_SECONDS:
             return trial
 
-        affordable_batch = int(SECONDS / trial.trained)
+        affordable_batch = int(SECONDS / trial.trained)  # One step of it takes `SECONDS`.
         speed = self._time(run, shape, min(batch, affordable_batch), FULL)
+        # The trial came first, and so has paid for most of the warming.
         return speed.model_copy(update={"warming": speed.warming + trial.warming})
 
     def _time(self, run: TimedRun, shape: Shape, batch: int, effort: Effort) -> Speed:
@@ -153,7 +161,8 @@ def _stand_in(run: TimedRun, shape: Shape, batch: int, test_rows: int, folder: P
         save_images(data, Images(pixels, labels))
     count = len(files.load(data, "labels"))
 
-    # One file serves as the split and as the scores to learn.
+    # One file serves as the split and as the scores to learn. Row 0 is kept for the test set alone,
+    # since a run refuses test rows that it also trains on.
     split = folder / "split.npz"
     arrays = {
         "train": np.resize(np.arange(1, count), batch * MOST_STEPS),
@@ -181,13 +190,15 @@ def _time_run(run: Run, engine: Engine, effort: Effort) -> Speed:
     steps = _time_steps(training, effort)
 
     model = training.learner.model
-    training.predict(model, lambda: None, batch)  # To warm up.
+    training.predict(model, lambda: None, sample=batch)  # To warm up.
     prediction_started = clock()
     predictions = training.predict(model, lambda: None)
     prediction_ended = clock()
     test_rows = batch * effort.test_batches
 
-    Training(run, engine)  # The first one also paid for what a process does only once.
+    # Set the run up again, to time that alone. The first time also paid for what a process does
+    # only once. That is the warming: what the start took beyond a set-up and ordinary steps.
+    Training(run, engine)
     setting_up = clock() - prediction_ended
     expected_until_warm = setting_up + effort.warming_steps * steps.seconds_each
     return Speed(
@@ -225,7 +236,7 @@ def _time_steps(training: Training, effort: Effort) -> TimedSteps:
 def _time_features(work: TimedFeatures, device: torch.device, machine: Machine) -> Speed:
     """Time the loading of a pretrained model, and its passes over random images."""
     started = clock()
-    engine = start_engine(device, machine, work.precision, True)
+    engine = start_engine(device, machine, work.precision, deterministic=True)
     extract = Extractor(work.model, work.size, engine)
     batch = _features_batch(work.size, device)
     images = torch.rand(batch, 3, work.size, work.size, device=device)

@@ -1,4 +1,10 @@
-"""Count the work that is still to do, in images, and sort it into kinds that cost the same."""
+"""Count the work that is still to do, in images, and sort it into kinds that cost the same.
+
+This is a part of `check`'s survey. Each run that is not stored becomes a `Task`: how many images it
+trains on over all epochs, and how many it predicts. Tasks that cost the same for each image, such
+as the seeds of one network, share a `Kind`, so the timing job need time only one of them. A task
+whose data is not at hand is empty, and the report then gives its group's time as unknown.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -43,7 +49,10 @@ class Workload:
         self.counted: set[Step | Job] = set()
 
     def add(self, study: str, planned: object) -> None:
-        """Count the runs and features behind a study. Shared work counts for the first study."""
+        """Count the runs and features behind a study. Shared work counts for the first study.
+
+        `planned` is the part of the plan that holds the study's steps: see `scope.stored_files`.
+        """
         for step in steps_behind(planned):
             if step in self.counted:
                 continue
@@ -55,6 +64,7 @@ class Workload:
 
     def _add_run(self, study: str, run: Step) -> None:
         """Count a run as stored, or else count its whole job as still to do."""
+        # `status.group` gives the run's folder under results/runs/, such as "cscore".
         group = self._group(study if study in ANALYSES else status.group(run))
         job = self.catalogue.plan.training[run]
         if run.is_stored():
@@ -101,17 +111,18 @@ class Workload:
         recipe = spec.recipe
         training_rows = self._rows(train)
         test_rows = [self._rows(test) for test in tests]
-        if subset := spec.subset:
+        if subset := spec.subset:  # It trains on a share of the rows, and predicts the others.
             held_out = round(training_rows * (1 - subset.ratio))
             test_rows.append(held_out)
             training_rows -= held_out
-        if order := spec.order:
+        if order := spec.order:  # A curriculum or a pruned order sets its own number of visits.
             training_rows = order.arguments.get("length") or training_rows
 
         predicted = sum(test_rows)
         if curves := spec.curves:
             points = recipe.epochs // curves.every
             predicted += points * sum(min(rows, curves.rows) for rows in test_rows)
+        # `windowed` is the share of the epochs that train on the smaller crops.
         image_cost = 1 - spec.augmentation.windowed * (1 - WINDOW_COST)
         trained = round(training_rows * recipe.epochs * image_cost)
         return Task(kind=self._kind_of(study, run), trained=trained, predicted=predicted)
@@ -133,7 +144,11 @@ class Workload:
         return name
 
     def _rows(self, examples: Rows) -> int:
-        """Count some examples. A split that is not drawn yet is judged by its arguments."""
+        """Count some examples. A split that is not drawn yet is judged by its arguments.
+
+        That is only an estimate: the part `fit` counts as `train`, of which it is nine tenths, and
+        any held-out part as all the other rows.
+        """
         all_rows = self.shapes[examples.data].rows
         split = examples.split
         if not split:
@@ -149,7 +164,7 @@ class Workload:
             return self._rows(replace(examples, split=asked["split"]))
         if asked.get("train_rows"):
             training_rows = asked["train_rows"]
-        elif "ratio" in asked:
+        elif "ratio" in asked:  # Random subsets, whose parts are train0, held_out0 and so on.
             training_rows = all_rows * asked["ratio"]
         else:
             training_rows = all_rows * (1 - asked.get("test_share", 0))

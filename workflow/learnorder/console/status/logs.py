@@ -1,4 +1,9 @@
-"""What a job's log says of its runs."""
+"""What a job's log says of its runs.
+
+A job trains its runs in turn, and writes one log under results/logs/. Each line about a run names
+the run's folder, `run.path.parent.name`. `status` asks no process and no scheduler, so the log's
+text and age are all that tell a running job from one that has stopped or failed.
+"""
 
 import re
 import time
@@ -39,7 +44,7 @@ class JobLog:
 
     def failure(self) -> str | None:
         """Return the first line of the message with which the job failed, if it did."""
-        if message := refusal(self.path):
+        if message := refusal(self.path):  # It ended with a `UserError`.
             return message.splitlines()[0]
         if CRASHED in self.text:
             return self.text.strip().splitlines()[-1]  # The exception, below its traceback.
@@ -64,7 +69,8 @@ def read_log(job: Job) -> JobLog | None:
     """Return the log of the job's latest attempt, or None if the workflow has not started it."""
     stem = LOGS / f"{job.label}.{job.digest}"
     try:
-        # A ticket that an earlier command left makes the next one's name longer.
+        # A log is named after its job's ticket: the file that Snakemake sees as the job's output.
+        # If an earlier command left that ticket, the next gets a longer name with the same start.
         attempts = [path for path in stem.parent.iterdir() if path.name.startswith(stem.name)]
         if not attempts:
             return None

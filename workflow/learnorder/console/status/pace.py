@@ -1,4 +1,9 @@
-"""How long the runs that are not stored will take, at the pace of those that are."""
+"""How long the runs that are not stored will take, at the pace of those that are.
+
+Runs are of one kind if they train the same network on the same rows, and so take about as long for
+an epoch. If stored runs of a kind took 100 s for 10 epochs, one of 30 epochs is given 300 s. A run
+that has begun has a `meter`: its log's last line of progress, with an estimate of its own.
+"""
 
 import statistics
 from collections import defaultdict
@@ -50,6 +55,7 @@ def _kinds(run: Step) -> tuple[str, str]:
     work = {
         "network": spec.network,
         "rows": [spec.train.data, spec.train.split, spec.train.part],
+        # Either can change the number of rows in an epoch.
         "share": subset.ratio if subset else None,
         "length": order.arguments.get("length") if order else None,
     }

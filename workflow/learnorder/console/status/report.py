@@ -1,4 +1,8 @@
-"""The text of `status`."""
+"""The text of `status`: a table of each study's runs, what has begun or failed, and the time left.
+
+A step is one stored file of the plan. Those in `plan.training` are runs. The others, such as
+downloads and splits, are preparations: they are mentioned only if they have failed.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -25,8 +29,9 @@ class TimeLeft(NamedTuple):
 def describe(plan: Plan, asked: Mapping[str, object], others: Mapping[str, object]) -> str:
     """Say how far the work has come.
 
-    Both mappings give, by study, the part of the plan that holds its steps. One of the `others` is
-    shown only if it has begun. A run that several studies share counts for the first.
+    Both mappings give, by study, the part of the plan that holds its steps. The `asked` studies are
+    always shown, and one of the `others` only if it has begun. A run that several studies share
+    counts for the first.
     """
     statuses: dict[Step, RunStatus] = {}
     studies: dict[str, list[RunStatus]] = {}
@@ -36,7 +41,7 @@ def describe(plan: Plan, asked: Mapping[str, object], others: Mapping[str, objec
         steps = [step for step in steps_behind(planned) if step not in counted_already]
         runs = [step for step in steps if step in plan.training]
         for run in runs:
-            if run not in statuses:
+            if run not in statuses:  # A job's runs share a log, and so are judged together.
                 statuses |= {status.run: status for status in of_job(plan.training[run])}
         of_study = [statuses[run] for run in runs]
         if name in asked or any(status.state is not State.MISSING for status in of_study):

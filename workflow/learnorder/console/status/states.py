@@ -29,7 +29,11 @@ class RunStatus:
 
 
 def of_job(job: Job) -> list[RunStatus]:
-    """Return the status of each run of a training job, which takes them in turn."""
+    """Return the status of each run of a training job, which takes them in turn.
+
+    So the job's log speaks of one run: the first that has no file, and that the log does not show
+    as finished. That run is in training, or is the one at which the job stopped or failed.
+    """
     log = read_log(job)
     statuses = []
     for run in job.steps:
