@@ -28,6 +28,10 @@ from learnorder.stats.classification import METRICS
 
 __all__ = ["curves", "predictions", "runs"]
 
+# A built study has a folder such as results/cpu/cscore, with metrics.csv, perhaps curves.csv, and
+# provenance.json. The provenance lists the runs, each with its `keys`: the cells that identify it
+# in a table. Predictions and losses are in the runs' own files, under results/runs/.
+
 Folder = str | PathLike[str]
 MEASURED = ["dataset", "metric", "value"]
 # A study that trains on several data sets tells its runs apart by a key `dataset`. Here that column
@@ -68,7 +72,7 @@ def runs(
         metrics = [name for name in METRICS if name in table]
         table = table.rename(columns={"dataset": TRAINED_ON}).melt(built.keys, metrics, "metric")
         table["dataset"] = table.get(TRAINED_ON, built.about.first_dataset)
-    table = table[table["metric"] != "diverged"]
+    table = table[table["metric"] != "diverged"]  # It becomes a column, from the provenance.
     records = pd.DataFrame(
         run.keys | {"seconds": run.seconds, "diverged": run.diverged} for run in built.runs
     )
@@ -139,7 +143,7 @@ def predictions(
     for run in built.runs:
         for test_set in _test_sets(built, run):
             table = test_set.predictions
-            if built.stored(test_set.dataset).listing:
+            if built.stored(test_set.dataset).listing:  # Only a user's own images have one.
                 table = table.join(names_in(test_set.dataset, test_set.images), on="row")
             parts.append(table)
     return pd.concat(parts, ignore_index=True)
@@ -264,7 +268,7 @@ def _test_sets(built: _BuiltStudy, run: RunRecord) -> Iterator[_TestSet]:
         dataset = built.dataset_of(run, test)
         images = built.folder / examples["data"]
         outputs = files.load_all(file, f"final/{test}/")
-        if "top5" in outputs:  # A classifier.
+        if "top5" in outputs:  # A classifier: its five likeliest classes, the best first.
             predicted = outputs["top5"][:, 0]
             true = files.load(images, "labels")
         elif "score" in outputs:
@@ -274,7 +278,7 @@ def _test_sets(built: _BuiltStudy, run: RunRecord) -> Iterator[_TestSet]:
             predicted = (outputs["expected"] + 0.5) / settings["objective"]["bins"]
             true = _true_scores(built, dataset, examples.get("targets"))
 
-        rows = outputs["rows"]
+        rows = outputs["rows"]  # `predicted` has one entry for each, and `true` one for all images.
         columns = {"dataset": dataset, "row": rows, "predicted": predicted, "true": true[rows]}
         table = pd.DataFrame(run.keys | columns).sort_values("row")
         whole_dataset = built.trained_on(run) if test == "train" else dataset

@@ -26,7 +26,7 @@ from learnorder.settings.own import Effort
 
 __all__ = ["Scores", "difficulty"]
 
-MAX_WIDTH = 4096
+MAX_WIDTH = 4096  # The most features that an image may have.
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,8 @@ def _checked_config(settings: Mapping[str, Any] | None, effort: Effort | None) -
     config = dict(settings or {})
     if effort:
         config["effort"] = effort
-    model = Path(bundle.shipped(bundle.root(), config).difficulty.model).expanduser()
+    complete = bundle.shipped(bundle.root(), config)  # The defaults, with the user's on top.
+    model = Path(complete.difficulty.model).expanduser()
     if model.is_dir():  # The jobs run in another folder.
         return merge(config, {"difficulty": {"model": str(model.resolve())}})
     return config
@@ -147,12 +148,17 @@ def _score_path(path: Path, labels: ArrayLike | None, workspace: _Workspace) -> 
     if labels is not None:
         raise UserError("A folder or a CSV file has its own labels. Leave `labels` out.")
     source = path.expanduser().absolute()
+    # Otherwise the results could be read as images, or written among them.
     check_outside(source, workspace.work / "results")
     return _score_files(source, {}, workspace)
 
 
 def _score_arrays(images: Any, labels: ArrayLike | None, workspace: _Workspace) -> Scores:
-    """Write the images to temporary files, labelled with their classes' numbers, and score them."""
+    """Write the images to temporary files, and score those as the command would.
+
+    The files' labels are codes, such as "0003" for the fourth class, since a user's label may be
+    of any type. The suggestions are translated back.
+    """
     numbered = _numbered(labels, len(images))
     codes = _sortable_numbers(len(numbered.classes), least_digits=4)
     class_of_code = dict(zip(codes, numbered.classes, strict=True))
@@ -196,6 +202,7 @@ def _score_files(source: Path, class_names: dict[str, str], workspace: _Workspac
 def _score_features(
     features: ArrayLike | None, labels: ArrayLike | None, workspace: _Workspace
 ) -> Scores:
+    """Score each label by its support among similar rows, in a separate process."""
     vectors = _matrix(features, "features")
     count, width = vectors.shape
     numbered = _numbered(labels, count)
@@ -229,6 +236,7 @@ def _score_features(
 
 
 def _score_probabilities(probabilities: ArrayLike, labels: ArrayLike | None) -> Scores:
+    """Score each label by its lead over its rival, the likeliest other class. No job is needed."""
     chances = _matrix(probabilities, "probabilities")
     count, width = chances.shape
     given = _as_list(labels, count)
@@ -238,7 +246,7 @@ def _score_probabilities(probabilities: ArrayLike, labels: ArrayLike | None) -> 
             "Each row of `probabilities` must hold two or more numbers from 0 to 1 that add up "
             "to 1. Logits need a softmax first."
         )
-    classes = classes_of(probabilities, labels, given, width)
+    classes = classes_of(probabilities, labels, given, width)  # The class of each column.
     column_of_label = {label: column for column, label in enumerate(classes)}
     columns = np.array([column_of_label[label] for label in given])
     check_order(chances, columns)

@@ -10,12 +10,14 @@ import pandas as pd
 from learnorder.reporting.text import printable
 
 P_DECIMALS = 4  # For p-values, as in the ordering paper.
+P_VALUE_ENDINGS = ("_p", "_p_blocked")  # A column of p-values is known by the end of its name.
 # These columns hold settings rather than measurements, so they are never rounded.
 EXACT_COLUMNS = {"lr", "noise", "removed", "planted"}
 MOST_DECIMALS = 8
 # If a table's median interval is wider than this, its intervals get two decimals, and else three.
 WIDE_INTERVAL = 0.2
 
+# The forms of a numeric cell: "1,200", "<0.0001", "0.44 ± 0.01" and "0.44 [0.40, 0.48]".
 _NUMBER = r"[-+<]?\d[\d,]*(?:\.\d+)?"
 INTERVAL = re.compile(rf"(?P<estimate>{_NUMBER}) (?P<bounds>\[{_NUMBER}, {_NUMBER}\])")
 NUMERIC = re.compile(rf"{_NUMBER}(?: ± {_NUMBER})?|{INTERVAL.pattern}")
@@ -75,6 +77,7 @@ def with_intervals(frame: pd.DataFrame, digits: int | None = None) -> pd.DataFra
     """Return the table with its numbers as text, and each interval in its estimate's cell.
 
     The columns `x_low` and `x_high` are the interval of `x_sd`, or else of the column before them.
+    So `gain`, `ci_low` and `ci_high` become one column `gain`, with cells like "1.20 [0.80, 1.60]".
     `digits` sets the decimals of the intervals, which otherwise follow from their widths.
     """
     intervals = _find_intervals(frame)
@@ -121,11 +124,11 @@ def _interval(estimate: float, low: float, high: float, decimals: int) -> str:
 
 def _format_column(name: str, values: pd.Series) -> list[str]:
     """Return a column's numbers as text, all with the same decimals."""
-    if name.endswith(("_p", "_p_blocked")):
+    if name.endswith(P_VALUE_ENDINGS):
         return [p_value(value) for value in values]
     known = values.dropna().astype(float)
     exact = _exact_decimals(known)
-    if exact == 0:
+    if exact == 0:  # Whole numbers.
         return ["" if pd.isna(value) else f"{value:z,.0f}" for value in values]
     decimals = exact if name in EXACT_COLUMNS else _significant_decimals(known)
     return [number(value, decimals) for value in values]

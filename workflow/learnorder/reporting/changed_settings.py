@@ -1,5 +1,8 @@
 """Say in ordinary words which settings differ from the scale's own, for a caption.
 
+The changes come from a study's provenance, where `settings.variation.changes` has listed them by
+dotted key. A key's first parts give the place, and its last part the noun: see `sentences`.
+
 An option of a user's plug-in is shown as typed, and so is any key that has no words here.
 """
 
@@ -113,6 +116,7 @@ def sentences(changes: Mapping[str, object]) -> list[str]:
     for dotted_key, value in changes.items():
         *parents, key = dotted_key.split(".")
         if _is_option_of_arms(parents, key):
+            # The empty key keeps our own names out: an option `network` need not be one of ours.
             clause = f"{key} is {_value_in_words('', value)}"
         else:
             clause = _clause(key, value)
@@ -125,7 +129,10 @@ def sentences(changes: Mapping[str, object]) -> list[str]:
 
 
 def _is_option_of_arms(parents: list[str], key: str) -> bool:
-    """Say whether the key is an option of the `arms` function in one of the user's comparisons."""
+    """Say whether the key is an option of the `arms` function in one of the user's comparisons.
+
+    Such a key is `comparisons.NAME.KEY`, where KEY is none of a comparison's own settings.
+    """
     is_in_comparison = len(parents) == 2 and parents[0] == "comparisons"
     return is_in_comparison and key not in UsersComparison.model_fields
 
@@ -159,7 +166,8 @@ def _clause(key: str, value: object) -> str:
 
 
 def _value_in_words(key: str, value: object) -> str:
-    if value == "null":
+    """Return a value in words. `key` only chooses the function of `PLAIN_NAMES`, if any."""
+    if value == "null":  # This stands for None, which a job's arguments would drop.
         return "not set"
     if isinstance(value, bool):
         return "on" if value else "off"
@@ -173,7 +181,10 @@ def _value_in_words(key: str, value: object) -> str:
 
 
 def _mapping_in_words(key: str, mapping: dict) -> str:
-    """Return words such as "Narrow ResNet (batch sizes 256 and 512)"."""
+    """Return words such as "Narrow ResNet (batch sizes 256 and 512)".
+
+    The mapping is usually a choice, such as a network: a `name`, and its fields or `options`.
+    """
     fields = dict(mapping)
     name = fields.pop("name", None)
     fields |= fields.pop("options", {})
@@ -183,6 +194,7 @@ def _mapping_in_words(key: str, mapping: dict) -> str:
         is_default = value in (None, [], {}) or (field, value) == ("seed", 0)
         if is_default:
             continue
+        # A plug-in's options are shown as typed. `batch_sizes` is ours, even on a user's network.
         if names.is_plugin(name or "") and field != "batch_sizes":
             details.append(f"{field} {_value_in_words('', value)}")
         else:

@@ -26,6 +26,7 @@ def save(drawing: Drawing, png: Path, pdf: Path, caption: Path) -> None:
     note = drawing.note.strip()
     _fix_layout(figure)
     with atomic(pdf) as scratch:
+        # Without a date, the same figure always gives the same bytes.
         figure.savefig(scratch, format="pdf", metadata={"CreationDate": None})
 
     words = latex_text.prose(f"{drawing.subject} {note}")
@@ -56,7 +57,11 @@ def _add_footer(figure: Figure, note: str) -> Bbox:
 
 
 def program_for(draw: Callable[[pd.DataFrame], Drawing]) -> Callable[..., None]:
-    """Return the `main` of a study whose figure is drawn from its table alone."""
+    """Return the `main` of a study whose figure is drawn from its table alone.
+
+    The study's figures.py sets `main = program_for(draw)`, and the workflow calls that as a job.
+    `style_sheet` is the text of the user's style file, if there is one.
+    """
 
     def main(
         table: Path, provenance: Path, png: Path, pdf: Path, caption: Path, style_sheet: str = ""

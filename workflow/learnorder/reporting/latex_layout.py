@@ -1,4 +1,11 @@
-"""Choose a table's font size and column widths, so that it fits the page at 8 points or more."""
+"""Choose a table's font size and column widths, so that it fits the page at 8 points or more.
+
+`latex_table` writes what is chosen here. LaTeX is never run, so all sizes are estimates, from
+`latex_text.width`: a text's width in font sizes, which times the font's size gives points.
+
+Each `Form` is tried in turn, the roomiest first. Within a form, columns of text are wrapped ever
+narrower, and numbers never are. If no form fits, the columns are split over several tables.
+"""
 
 import math
 from collections.abc import Sequence
@@ -45,6 +52,7 @@ class Layout:
 
     @property
     def width(self) -> float:
+        """The table's width in points. It has no padding at its two outer edges."""
         return sum(self.widths) + 2 * self.form.padding * (len(self.widths) - 1)
 
     @property
@@ -94,14 +102,17 @@ def lay_out(columns: Sequence[Column]) -> list[Layout]:
     count = _count_keys(columns)
     keys = columns[:count]
     values = columns[count:]
-    if len(values) < 2:
+    if len(values) < 2:  # Nothing is left to split, so the tightest form must do.
         return [layout]
     half = math.ceil(len(values) / 2)
     return lay_out([*keys, *values[:half]]) + lay_out([*keys, *values[half:]])
 
 
 def _count_keys(columns: Sequence[Column]) -> int:
-    """Return how many of the first columns it takes to tell the rows apart."""
+    """Return how many of the first columns it takes to tell the rows apart.
+
+    If half of the columns are not enough, only the first is repeated.
+    """
     for count in range(1, len(columns) // 2 + 1):
         rows = list(zip(*(column.cells for column in columns[:count]), strict=True))
         if len(set(rows)) == len(rows):

@@ -1,4 +1,9 @@
-"""A table as LaTeX that fits a page 6.5 inches wide."""
+"""A table as LaTeX that fits a page 6.5 inches wide.
+
+`latex_layout` chooses the font and the columns' widths, and this module writes the commands.
+A column's `room` is its width in points. `width(text)` and the limit that `escape` takes are in
+font sizes instead, which is why they are multiplied or divided by the font's size here.
+"""
 
 from collections.abc import Sequence
 

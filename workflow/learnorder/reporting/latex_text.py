@@ -39,6 +39,7 @@ SYMBOLS = {
     "Ł": r"\L{}",
     "\N{LATIN SMALL LETTER DOTLESS I}": r"\i{}",
 }
+# LaTeX's command for each accent: "é" is written \'{e}.
 ACCENTS = {
     "\N{COMBINING GRAVE ACCENT}": "`",
     "\N{COMBINING ACUTE ACCENT}": "'",
@@ -119,6 +120,7 @@ def source(lines: list[str]) -> str:
 def _prepared(text: str) -> str:
     """Join each accent to its letter, and give each negative number a minus sign."""
     composed = unicodedata.normalize("NFC", cell(text))
+    # A hyphen before a digit counts if it begins the text, or follows a space or "[".
     return re.sub(r"(?<![^\s[])-(?=\d)", "−", composed)
 
 

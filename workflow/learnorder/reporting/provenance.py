@@ -1,7 +1,11 @@
 """A study's provenance: the file beside its measurements that says what determined its runs.
 
 The file has a `Head`, which describes the data and the settings, and a `RunRecord` for each run.
-This module writes and reads it, and turns it into sentences for captions.
+This module writes and reads it, and turns it into sentences for captions. The workflow runs `main`
+once a study's runs are stored. Tables and figures then need only the measurements and this file, so
+they can be built from the committed reference, which has no runs.
+
+A function that returns sentences "to append" begins them with a space, or returns "".
 """
 
 import json
@@ -47,7 +51,11 @@ class StoredFiles:
 
 @dataclass(frozen=True)
 class Design:
-    """How a comparison's runs are compared with each other."""
+    """How a comparison's runs are compared with each other.
+
+    A comparison is a study of several arms, such as `orders`. A case is one setting in which all
+    arms are trained, such as a number of epochs.
+    """
 
     cases: list[str]  # The columns that tell its cases apart. Arms are compared within a case.
     base: Keys  # The arm that all others are compared with, by the columns that name an arm.
@@ -160,6 +168,7 @@ def write(path: Path, head: Head, runs: Sequence[RunRecord]) -> None:
         lines.append(json.dumps(fields))
     listed = ",\n  ".join(lines)
     opening = {"format": files.FORMAT, **head_as_json(head), "machines": used}
+    # `json.dumps` has one indent for all, so the runs are spliced in before the closing brace.
     unclosed = json.dumps(opening, indent=1).removesuffix("\n}")
     files.write_text(path, f'{unclosed},\n "runs": [\n  {listed}\n ]\n}}\n')
 
@@ -196,7 +205,7 @@ def scope(head: Head) -> str:
 
 
 def caveats(*heads: Head) -> str:
-    """Return sentences for a caption's end: on the demo, changed settings and missing runs."""
+    """Return sentences to append to a caption: on the demo, changed settings and missing runs."""
     text = ""
     if heads[0].scale == "demo":
         text += " A demonstration, not a reproduction."
@@ -239,7 +248,10 @@ def footnote(path: Path) -> str:
 
 
 def mixed_machines(runs: Sequence[RunRecord]) -> list[str]:
-    """Return a warning, if the folds of a setting and seed were trained on different machines."""
+    """Return a warning, if the folds of a setting and seed were trained on different machines.
+
+    The ordering study compares those runs, which should differ in nothing but their order.
+    """
     groups: dict[tuple[str | None, int], list[RunRecord]] = {}
     for run in runs:
         groups.setdefault((run.keys.get("setting"), run.keys["seed"]), []).append(run)

@@ -1,4 +1,10 @@
-"""The look that all figures share, and the parts from which they are built."""
+"""The look that all figures share, and the parts from which they are built.
+
+Importing this module sets matplotlib's defaults. A user's style file, `applied` on top, may change
+the width and the font, so no figure fixes its own width. It asks for `panels` of a least width, and
+they wrap into rows. Sizes are in inches at our 8 pt font: with a 16 pt font, a figure that is 6.5
+inches wide has the `room` of 3.25, and each height is doubled.
+"""
 
 import math
 import textwrap
@@ -55,7 +61,7 @@ mpl.rcParams.update(
         "legend.frameon": False,
         "lines.linewidth": 1.4,
         "lines.markersize": 4,
-        "pdf.fonttype": 42,
+        "pdf.fonttype": 42,  # TrueType. Many publishers refuse the default, Type 3.
     }
 )
 

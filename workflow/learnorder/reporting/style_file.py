@@ -30,7 +30,11 @@ def read(path: Path) -> str:
 
 
 def parse(text: str, name: str = "the style") -> mpl.RcParams:
-    """Return the parameters that a style sets. A line that matplotlib would skip is an error."""
+    """Return the parameters that a style sets. A line that matplotlib would skip is an error.
+
+    Matplotlib reads a style only from a file, and only logs a bad line. So the text is written to
+    a temporary file, and the first warning is raised, with `name` in place of that file's path.
+    """
     complaints = BufferingHandler(capacity=len(text) + 1)  # A full buffer would empty itself.
     complaints.setLevel(logging.WARNING)
     logger = logging.getLogger("matplotlib")

@@ -11,7 +11,7 @@ from learnorder.reporting import latex_table, latex_text, markdown, names
 from learnorder.reporting.cells import Column, cell, with_intervals
 from learnorder.reporting.names import heading
 
-RESULT_DIGITS = 6
+RESULT_DIGITS = 6  # Significant digits in the CSV file of a table that is also typeset.
 
 
 def read_csv(path: Path | IO[str]) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def read_csv(path: Path | IO[str]) -> pd.DataFrame:
     return pd.read_csv(
         path,
         dtype={"dataset": str},
-        keep_default_na=False,
+        keep_default_na=False,  # Only an empty cell is undefined, and not a name such as "None".
         na_values=[""],
         float_precision="round_trip",
     )
