@@ -1,5 +1,9 @@
 """What each network learns in the seconds that `small` takes, on one thread.
 
+This is the job behind `snakemake benchmark_accuracy`. Three classifiers train on one data set: our
+`small` network, the one that `difficulty` trains, and a stock ResNet-18. Our two follow their
+recipes to the end, and the ResNet gets as many seconds as `small` has taken.
+
 They take short turns, so whatever slows the machine slows all of them alike.
 """
 
@@ -80,7 +84,7 @@ class Ours:
 
     def accuracy(self) -> float:
         found = self.training.predict(self.learner.model, lambda: None)
-        return float(np.mean(found["validation/rank"] == 1))
+        return float(np.mean(found["validation/rank"] == 1))  # The true class is ranked first.
 
 
 def _run(training: Mapping[str, object], data: Path, split: Path) -> Run:
@@ -97,8 +101,9 @@ def _run(training: Mapping[str, object], data: Path, split: Path) -> Run:
 
 
 def _rank_correlation(runner: Ours | StockResNet, true_scores: np.ndarray) -> float:
+    """Correlate the C-scores with the mean probability that training gave to each true label."""
     confidence = runner.recorder.arrays()["confidence"]
-    is_seen = np.isfinite(confidence)
+    is_seen = np.isfinite(confidence)  # A row that has not been trained on has none.
     return spearman(confidence[is_seen], true_scores[is_seen])
 
 
@@ -111,7 +116,13 @@ def main(
     precision: Precision,
     output: Path,
 ) -> None:
-    """Train `small`, `ours` and the stock ResNet in turns, and write the curve of each."""
+    """Train `small`, `ours` and the stock ResNet in turns, and write the curve of each.
+
+    Args:
+        dataset: The data set's name, for the table.
+        data, split, scores: The stored files of its images, their split and their C-scores.
+        ours: The network, recipe and augmentation that `difficulty` trains with.
+    """
     torch.set_num_threads(1)
     engine = start_engine(torch.device("cpu"), Machine(device="cpu"), precision, True)
     peer = StockResNet(data, split)  # First, so that nobody's seconds include torch's own start.

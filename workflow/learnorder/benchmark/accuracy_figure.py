@@ -1,4 +1,8 @@
-"""The table of the accuracy benchmark, and its figure of accuracy against seconds."""
+"""The table of the accuracy benchmark, and its figure of accuracy against seconds.
+
+`benchmark.accuracy` writes the curves, one file for each data set. A row is one network at one
+numbered `point` of its training. The table keeps only the last point.
+"""
 
 from pathlib import Path
 

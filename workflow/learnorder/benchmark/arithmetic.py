@@ -30,7 +30,11 @@ def matmul_rate(device: torch.device, dtype: torch.dtype) -> float:
 
 
 def least_seconds(case: Case, device: torch.device, mixed: bool) -> float:
-    """The seconds that an image's convolutions would take at the device's matrix-multiply rate."""
+    """The seconds that an image's convolutions would take at the device's matrix-multiply rate.
+
+    A loop's images a second, times this, is the share of that rate which it reaches. `mixed` says
+    whether the loop asks for 16-bit arithmetic, which a CPU has only with native bfloat16.
+    """
     assert case.network
     side = case.augmentation.crop or 32
     network = model.build(Network(name=case.network), side, CLASSES, 0, None)

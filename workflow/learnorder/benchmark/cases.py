@@ -30,6 +30,7 @@ class Case:
     images: int = 0  # The images that a real run trains on, which decides whether ours compiles.
 
     def recipe(self, device: str, examples: int) -> Recipe:
+        """Return a recipe as long as a real run's, if an epoch has this many `examples`."""
         return Recipe(
             optimizer="sgd",
             lr=0.001,
@@ -40,6 +41,7 @@ class Case:
         )
 
 
+# Small networks, as at the scale `cpu`. The benchmark runs `QUICK`, or `FULL` with --full.
 CPU_SCALE = {
     "cifar-small": Case("small", Augmentation(flip=True), {"cpu": 128, "cuda": 128}, 9 * 40_000),
     "cifar-narrow_resnet": Case("narrow_resnet", SHIFTS, {"cpu": 64, "cuda": 64}, 50_000),
@@ -68,6 +70,7 @@ def photograph(seed: int) -> Image.Image:
     pixels = np.full((375, 500, 3), 128.0)
     for size, strength in [(4, 40), (16, 25), (64, 15), (375, 9)]:
         noise = Image.fromarray(rng.integers(256, size=(size, size * 4 // 3, 3), dtype=np.uint8))
+        # The mean and the standard deviation of a uniform byte.
         standardised = (np.asarray(noise.resize((500, 375))) - 127.5) / 74
         pixels += standardised * strength
     return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
@@ -87,7 +90,8 @@ def write_tree(root: Path, count: int) -> None:
 
 def pack_tree(root: Path) -> Path:
     """Pack such a folder as the workflow does by default, and return the store's file."""
+    shard = root / "shard.npz"
     imagenet_index.main("train", root / "index.npz", root)
-    pack.main(root, root / "index.npz", 0, 1, 90, root / "shard.npz", 256)
-    store.main(root / "index.npz", [root / "shard.npz"], root / "store.npz")
+    pack.main(root, root / "index.npz", shard=0, shards=1, quality=90, output=shard, short_side=256)
+    store.main(root / "index.npz", [shard], root / "store.npz")
     return root / "store.npz"

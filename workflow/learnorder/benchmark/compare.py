@@ -1,4 +1,10 @@
-"""Time our loop and its rivals in turns, and give each ratio of speeds a confidence interval."""
+"""Time our loop and its rivals in turns, and give each ratio of speeds a confidence interval.
+
+A rival is the stock PyTorch loop, ours with one option changed, another loader or another checkout.
+Each loop runs in a process of its own, a `Contender`. In a turn, one of them trains for a moment
+while all others are stopped. A round gives each one turn, so the machine's changing load falls on
+all alike. The field is the contenders that take turns together.
+"""
 
 import time
 from contextlib import ExitStack
@@ -33,8 +39,9 @@ class Row(TypedDict, total=False):
     fastest: float
     startup_seconds: float
     peak_mb: float
-    matmul_share: float  # This and the next are left out where no network is trained.
-    convolution_share: float | None
+    # The next two are left out where no network is trained.
+    matmul_share: float  # The share of the device's matrix-multiply rate that the loop reaches.
+    convolution_share: float | None  # The share of a step's time that is spent in convolutions.
     ratio: float  # Our rate divided by this loop's.
     ci_low: float
     ci_high: float
@@ -88,7 +95,13 @@ def compare(
     seconds: float,
     guests: dict[str, Form],
 ) -> list[Row]:
-    """Time ours and each of its rivals in one case. Ours has the last row."""
+    """Time ours and each of its rivals in one case. Ours has the last row.
+
+    Args:
+        folder: Holds the generated images.
+        seconds: The length of a turn.
+        guests: Our loop as other checkouts have it, by name.
+    """
     log.info("%s", name)
     rivals = forms.stock(case, folder, device, 3 * seconds) | forms.fast_loader(case)
     rivals |= guests | forms.variations(case, device)
@@ -105,7 +118,7 @@ def compare(
                 field["ours"] = ours
                 turns = take_turns(field, rounds, seconds)
                 for loop in field:
-                    if loop not in rows:
+                    if loop not in rows:  # Ours is in every heat, and its row is from the first.
                         rows[loop] = _row(loop, field[loop], turns, case, device)
                 if case.network:
                     for rival in heat:

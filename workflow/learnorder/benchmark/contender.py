@@ -30,7 +30,7 @@ class Form:
     @property
     def is_mixed(self) -> bool:
         """Whether it trains in mixed precision, where the device has that."""
-        if self.side == "ours":
+        if self.side == "ours":  # Its only variant with this option asks for float32.
             return "precision" not in self.options
         return bool(self.options.get("autocast"))
 
@@ -59,7 +59,7 @@ class Contender:
                 env=os.environ | {"PYTHONPATH": search},
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                process_group=0,
+                process_group=0,  # So that a signal reaches its loader's workers too.
             )
 
     def __enter__(self) -> Self:

@@ -17,7 +17,7 @@ from learnorder.features.compare import judge
 
 Rng = np.random.Generator
 NOISE = 3  # The standard deviation of a noisy photograph's noise, in grey levels.
-LOOK_ALIKES = "68", "38", "56", "08", "89", ".,"
+LOOK_ALIKES = "68", "38", "56", "08", "89", ".,"  # Pairs of characters that are easily confused.
 
 
 class Pair(NamedTuple):
@@ -28,8 +28,10 @@ class Pair(NamedTuple):
 
 
 class Case(NamedTuple):
+    """A way to make a pair from a photograph. Those that draw pages ignore the photograph."""
+
     name: str
-    is_copy: bool
+    is_copy: bool  # The right answer.
     make: Callable[[Image.Image, Rng], Pair]
 
 
@@ -156,7 +158,7 @@ CASES = (
 
 
 def measure(case: Case, codec: str, photographs: list[Image.Image]) -> Row:
-    """Judge the pair that a case makes of each photograph."""
+    """Judge the pair that a case makes of each photograph, as the search for copies would."""
     rng = stream(0, f"copy-pairs-{case.name}-{codec}")
     kinds = []
     for photograph in photographs:
@@ -177,6 +179,7 @@ def main() -> None:
         photographs = samples.held_out_photographs(samples.photographs(args.photos))
         rows = []
         for case in CASES:
+            # Small images are judged quickly. The other cases take every fifth photograph.
             is_quick = case.make in (plain_at_160, plain_at_100)
             chosen = photographs if is_quick else photographs[::5]
             rows += [measure(case, codec, chosen) for codec in ("JPEG", "WEBP")]

@@ -1,4 +1,8 @@
-"""SPDL, a loader built for speed. It is given our packed JPEGs and our normalisation."""
+"""SPDL, a loader built for speed. It is given our packed JPEGs and our normalisation.
+
+It is a rival in the benchmark's case that only loads photographs. It does what ours does: a random
+resized crop and a random flip, here as FFmpeg's filters. `serve` times its `steps`.
+"""
 
 from collections.abc import Iterator
 from itertools import count

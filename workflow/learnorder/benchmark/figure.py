@@ -9,6 +9,7 @@ from learnorder.reporting.tables import read_csv
 
 
 def draw(rows: pd.DataFrame) -> style.Drawing:
+    """Draw the table of details: a bar for each loop, and a line over the rates of its turns."""
     if "slowest" not in rows:  # The case of scaling has no turns.
         rows = rows.assign(slowest=rows["rate"], fastest=rows["rate"])
     cases = rows.groupby("case", sort=False)

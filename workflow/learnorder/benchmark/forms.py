@@ -1,4 +1,9 @@
-"""The loops that compete in a case: the stock loop, variants of ours, SPDL and other checkouts."""
+"""The loops that compete in a case: the stock loop, variants of ours, SPDL and other checkouts.
+
+Each function returns `Form`s by the names that the table shows. A form only describes a loop: its
+module in this package, and the options of that module's `steps`. `compare` runs them beside ours.
+The stock loop is plain PyTorch with a `DataLoader`, and SPDL is a library for fast loading.
+"""
 
 import subprocess
 from pathlib import Path
@@ -15,7 +20,7 @@ from learnorder.training import hardware
 def stock(case: Case, folder: Path, device: torch.device, seconds: float) -> dict[str, Form]:
     """The stock loop with its best number of workers, and with every other option that helps.
 
-    One process tries the options in turn.
+    One process tries the options in turn, for `seconds` each, and keeps each one that is faster.
     """
     cores = torch.get_num_threads()
     tried: dict[float, Options] = {}  # By their rates.
@@ -23,7 +28,7 @@ def stock(case: Case, folder: Path, device: torch.device, seconds: float) -> dic
 
         def best_after(options: Options) -> Options:
             """Time these options, and return the fastest so far."""
-            if tried:
+            if tried:  # The first options are those that the process has started with.
                 trial.ask("start", options)
             trial.ask("turn", seconds / 3)  # Use up what was fetched during the first step.
             images, taken = trial.ask("turn", seconds)

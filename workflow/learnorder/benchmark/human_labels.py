@@ -22,6 +22,7 @@ BLOCKS = 50  # The images are cut into this many blocks, which the jackknife lea
 
 def read_labels(file: Path) -> dict[str, np.ndarray]:
     """Return CIFAR-10N's sets of labels. The file is a pickle, so only NumPy arrays are allowed."""
+    # The function that unpickles an array. The file knows it by its name before NumPy 2.
     reconstruct = np.empty(0).__reduce__()[0]
     under_its_old_name = reconstruct, "numpy.core.multiarray._reconstruct"
     allowed: list[Any] = [under_its_old_name, np.ndarray, np.dtype, np.dtypes.Int64DType]
@@ -49,6 +50,7 @@ def _auroc(wrong: np.ndarray, scores: np.ndarray) -> float:
 
 
 def _in_blocks(*columns: np.ndarray) -> np.ndarray:
+    """Stack the columns, with the blocks on the last axis, which is the one the jackknife cuts."""
     return np.array(columns).reshape(len(columns), -1, BLOCKS)
 
 
@@ -78,9 +80,11 @@ def main() -> None:
         features = samples.described(images, samples.THUMBNAIL_SIZE).features
         copied = copies.find(features, samples.greys(images), samples.CPU)
         rows = []
+        # Three people labelled each image. These are their majority, and a wrong one if any is.
         for name in ("aggre_label", "worse_label"):
             labels = given[name]
             quick = samples.quick(features, labels, copied)
+            # The scores of `difficulty` at these two efforts.
             ours = {"quick": quick, "standard": joined(confidence(data.pixels, labels), quick)}
             peers = peer_scores(features.astype(np.float32), labels)
             rows += rows_of(name, labels != data.labels, ours, peers)

@@ -18,7 +18,11 @@ def spoiled(truth: np.ndarray, draw: int) -> np.ndarray:
 
 
 def measure(sample: samples.Sample, sizes: list[int], draws: int) -> list[samples.Row]:
-    """A row for each size. Gains are over the first size."""
+    """A row for each size: the AUROC with which the scores of effort `quick` find wrong labels.
+
+    A size is the side at which the pretrained model sees the images. Each of the `draws` spoils
+    other labels, the same ones for all sizes. Gains are over the first size.
+    """
     greys = samples.greys(sample.images, photographs=True)
     aurocs = pd.DataFrame(dtype=float)
     rows = []

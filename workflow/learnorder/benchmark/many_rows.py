@@ -13,7 +13,7 @@ from learnorder.core.streams import stream
 from learnorder.features import copies
 from learnorder.features.greys import Greys
 
-WIDTH = 384
+WIDTH = 384  # As many features as DINOv2-small gives.
 
 
 class Size(NamedTuple):
@@ -42,6 +42,7 @@ def _features(labels: np.ndarray, classes: int, rng: np.random.Generator) -> np.
 
 
 def _pictures(count: int, rng: np.random.Generator) -> Greys:
+    """Random thumbnails, in the grey form on which the search for copies works. All differ."""
     pixels = rng.integers(256, size=(count, 64, 64), dtype=np.uint8)
     return Greys(
         pixels,
@@ -60,7 +61,7 @@ def timed(size: Size) -> samples.Row:
     features = _features(labels, size.classes, rng)
     greys = _pictures(size.rows, rng) if size.has_pictures else None
     started = time.process_time()
-    if greys is None:
+    if greys is None:  # By features alone, as for `difficulty(features=...)`.
         found = copies.find_unseen(features, labels, samples.CPU)
     else:
         found = copies.find(features, greys, samples.CPU)

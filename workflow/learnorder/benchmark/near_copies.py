@@ -20,6 +20,8 @@ from learnorder.features import copies, groups
 from learnorder.own.ingest.decode import read_rgb
 from learnorder.own.ingest.listing import THUMBNAIL
 
+# The search lists pairs of rows, the lower first, each of the kind "exact", "copy" or "similar".
+# To plant a copy is to add an edited version of an image to the set, after all the originals.
 Pair = tuple[int, int]
 NOTHING = Planted([], np.empty(0, int))
 TIMED_IN_FLOAT32 = 64  # How many images are timed in float32: a whole number of batches.
@@ -29,7 +31,7 @@ class Search(NamedTuple):
     """What one search found, its CPU seconds, and those of its features."""
 
     kinds: dict[Pair, str]
-    largest_group: int
+    largest_group: int  # The most images that the pairs join, and so keep on one side of a split.
     seconds: float
     feature_seconds: float
 
@@ -64,7 +66,14 @@ def float32_seconds(images: list[Image.Image], photographs: bool) -> float:
 def measure(
     name: str, originals: list[Image.Image], planted: Planted = NOTHING, edits: Sequence[Edit] = ()
 ) -> Row:
-    """Search the originals and the copies that were `planted`, by these `edits` in turn."""
+    """Search the originals and the copies that were `planted`, by these `edits` in turn.
+
+    Returns:
+        A row of the table. Of the planted pairs, `listed` is the share that was found as any kind,
+        and `called_copy` the share that was found as exact or a copy. Each edit has a column with
+        its own `listed`. `others` counts the sure pairs that were not planted. `second_search`
+        counts the sure pairs that show after one image of each has been removed.
+    """
     photographs = bool(np.median([min(image.size) for image in originals]) > THUMBNAIL)
     images = originals + planted.copies
     found = search(images, photographs)

@@ -1,4 +1,8 @@
-"""The workflow's own loop and feeds, driven by the benchmark."""
+"""The workflow's own loop and feeds, driven by the benchmark.
+
+A feed loads and augments batches, and a `Learner` takes the steps of training on them. A case with
+no network times the feed alone. `serve` takes steps from here for as long as it is asked to.
+"""
 
 from collections.abc import Iterator
 from itertools import count
@@ -45,9 +49,9 @@ def steps(
         feed.workers = torch.get_num_threads()  # With no network, decoding gets all the cores.
     for epoch in count():
         rows = stream(0, "order", epoch).permutation(len(labels))[:examples]
-        visits = np.full(examples, epoch)
+        visits = np.full(examples, epoch)  # Each row's earlier visits, which seed its augmentation.
         if case.network:
             learner.step %= recipe.epochs * len(learner.batches)  # The schedule starts over.
-            yield from (size for _ in learner.learn(Epoch(rows, visits), labels, 0))
+            yield from (size for _ in learner.learn(Epoch(rows, visits), labels, seed=0))
         else:
             yield from map(len, feed.augmented(rows, visits, 0, schedule.batches(examples, size)))

@@ -1,4 +1,10 @@
-"""Generate copies of images, with edits that are common on the web, and look-alike non-copies."""
+"""Generate copies of images, with edits that are common on the web, and look-alike non-copies.
+
+The benchmarks `near_copies` and `copy_pairs` plant these among real images, so that they know which
+pairs the search for copies should find. An `Edit` makes one copy, and its name is a column of the
+table. A plain copy is only shrunk, mirrored or trimmed, and then compressed. The functions from
+`fixed_camera` on make different images that look alike, of which none should be called a copy.
+"""
 
 import io
 from collections.abc import Callable, Sequence
@@ -55,7 +61,7 @@ def recoloured(image: Image.Image, rng: np.random.Generator) -> Image.Image:
 
 def framed(image: Image.Image, rng: np.random.Generator) -> Image.Image:
     """Add a frame all round, or bars on two sides."""
-    sides = rng.permutation([1, int(rng.integers(2))])
+    sides = rng.permutation([1, int(rng.integers(2))])  # For each axis, 1 if it gets a border.
     border = (sides * image.size * rng.uniform(0.05, 0.2)).round().astype(int)
     return ImageOps.expand(image, tuple(border.tolist()), rng.choice(["black", "white", "teal"]))
 
@@ -93,7 +99,7 @@ def trimmed(image: Image.Image, rng: np.random.Generator) -> Image.Image:
 
 KINDS = resized, reencoded, mirrored, cropped, recoloured, framed, turned
 PLAIN_KINDS = shrunk, mirrored, trimmed
-QUALITIES = 60, 95
+QUALITIES = 60, 95  # The lowest and the highest at which a plain copy is saved.
 
 
 def plant(images: list[Image.Image], count: int, kinds: Sequence[Edit] = KINDS) -> Planted:

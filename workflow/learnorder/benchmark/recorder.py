@@ -22,6 +22,7 @@ SIDE = 32
 
 
 def classifier(body: tuple[nn.Module, int], classes: int) -> nn.Module:
+    """Put a linear head on a network's body, which is its layers and their number of channels."""
     layers, width = body
     return nn.Sequential(layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(width, classes))
 
@@ -80,13 +81,17 @@ def cost(device: torch.device, count: int = 50_000, classes: int = 100) -> dict[
 def wrong_labels(
     pixels: np.ndarray, truth: np.ndarray, count: int = 3000, epochs: int = 20
 ) -> dict[str, float]:
-    """Move a tenth of the labels to other classes, and train the small network on them."""
+    """Move a tenth of the labels to other classes, and train the small network on them.
+
+    Two scores then look for the moved labels: the recorder's area under the margin (AUM), and
+    `difficulty` with the final logits as features.
+    """
     rng = stream(0, "recorder")
     rows = rng.permutation(len(truth))[:count]
     moved = rng.permutation(count) < count / 10
     other_classes = (truth[rows] + rng.integers(1, 10, count)) % 10
     labels = torch.from_numpy(np.where(moved, other_classes, truth[rows]))
-    images = torch.from_numpy(pixels[rows]).permute(0, 3, 1, 2) / 64 - 2
+    images = torch.from_numpy(pixels[rows]).permute(0, 3, 1, 2) / 64 - 2  # From -2 to 2.
     model = classifier(small.body(SIDE, None), 10)
     recorder = Recorder(count)
     optimiser = torch.optim.Adam(model.parameters())

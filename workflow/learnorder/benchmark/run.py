@@ -1,4 +1,9 @@
-"""Run the benchmark's cases and write its tables."""
+"""Run the benchmark's cases and write its tables.
+
+A case is a network with its input, in which `compare` times our training loop beside its rivals.
+`scaling` is a case of another sort, which times ours alone on two numbers of images. The table of
+details has a row for each loop in each case, and the main table only ours beside the stock loop.
+"""
 
 import signal
 import sys
@@ -74,13 +79,20 @@ def main(
     seconds: float = SECONDS,
     beside: list[Path] | None = None,
 ) -> None:
-    """Measure the cases and write both tables. A stopped benchmark's finished cases are reused."""
+    """Measure the cases and write both tables. A stopped benchmark's finished cases are reused.
+
+    Args:
+        full: Run the networks at 224 px and `scaling`, in place of the quick cases.
+        only: The names of the cases to run instead.
+        beside: Other checkouts of learnorder, whose loops take part as guests.
+    """
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # End the contenders.
     guests = forms.checkouts(beside or [])
     kept = unfinished(table)
     all_names = [*cases.FULL, SCALING] if full else list(cases.QUICK)
     with hardware.claimed(Machine(device=device)) as where:
         conditions = _conditions(where, rounds, seconds, list(guests))
+        # Each kept row has such a key. A row of other conditions is dropped, and measured again.
         keys = {name: f"{name} {conditions}" for name in only or all_names}
         rows = read_csv(kept) if kept.exists() else pd.DataFrame({"key": []})
         rows = rows[rows["key"].isin(keys.values())]

@@ -1,4 +1,10 @@
-"""Real images for the measurements of `difficulty`, their features, and where the tables go."""
+"""Real images for the measurements of `difficulty`, their features, and where the tables go.
+
+The benchmarks of scores and copies share these steps. They do in one process, on images in memory,
+what the jobs of `difficulty` do: `described` gives the features, `greys` the small pictures with
+which `features.copies.find` looks for copies, and `quick` the scores from both. A draw is one
+random choice of the labels that are made wrong.
+"""
 
 import argparse
 import gzip
@@ -137,12 +143,13 @@ def _timed_features(
 
 
 def greys(images: list[Image.Image], photographs: bool = False) -> Greys:
+    # `GREY_SIZES` has the side for thumbnails, and then that for photographs.
     return of_images(images, GREY_SIZES[photographs])
 
 
 def quick(features: np.ndarray, labels: np.ndarray, found: files.Arrays) -> np.ndarray:
     """The scores of effort `quick`, given the copies that were `found`."""
-    together = groups.together(found)
+    together = groups.together(found)  # Copies must not vouch for each other's labels.
     return label_support(features, labels, CPU, together, found["neighbours"])["support"]
 
 

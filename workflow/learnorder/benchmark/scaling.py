@@ -1,4 +1,8 @@
-"""Do packing and training grow in step with the number of images, and does memory stay flat?"""
+"""Do packing and training grow in step with the number of images, and does memory stay flat?
+
+Packing turns a folder like ImageNet's into the store of JPEGs from which runs read. Both are timed
+on generated photographs. Equal rates at both sizes mean that the time grows in step.
+"""
 
 import multiprocessing
 import time

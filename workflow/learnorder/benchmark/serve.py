@@ -2,6 +2,9 @@
 
 It runs as a script, and `learnorder` may be another checkout's. From there it needs only
 `benchmark.cases` and the `steps` of one side, which every release has.
+
+A side is a module such as `ours` or `stock`. Its `steps` is an endless generator, which takes one
+step of training at each `next`, and yields that step's number of images.
 """
 
 import importlib
@@ -55,6 +58,7 @@ def convolution_share(steps: Iterator[int], device: torch.device) -> float:
         e.key.lower(): e.self_device_time_total if cuda else e.self_cpu_time_total
         for e in profile.key_averages()
     }
+    # Parts of the names of convolutions: cuDNN's kernels on a GPU, and torch's operators on a CPU.
     marks = ("fprop", "dgrad", "wgrad", "conv2d") if cuda else ("convolution",)
     microseconds = 0
     for operation, taken in times.items():

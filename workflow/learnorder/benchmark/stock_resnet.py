@@ -1,4 +1,8 @@
-"""torchvision's ResNet-18 in the loop that a competent user would write, for a given time."""
+"""torchvision's ResNet-18 in the loop that a competent user would write, for a given time.
+
+It is the baseline of `benchmark.accuracy`. It has a budget of seconds and not of epochs, so its
+learning rate follows the share of that time which has passed.
+"""
 
 import time
 from itertools import chain, repeat
@@ -29,6 +33,7 @@ class StockResNet:
         parts = files.load_all(split)
         moves = [transforms.RandomCrop(plain.images.shape[1], 2), transforms.RandomHorizontalFlip()]
         moved = Thumbnails(data, transforms.Compose([*moves, *finish]))
+        # Each example comes with its row number, which the recorder needs.
         train = Subset(StackDataset(range(len(moved)), moved), parts["train"].tolist())  # type: ignore[arg-type]
         self.loader = DataLoader(train, BATCH, shuffle=True, drop_last=True)
         self.batches = chain.from_iterable(repeat(self.loader))

@@ -26,6 +26,7 @@ from learnorder.settings import bundle
 from learnorder.settings.spec import Run
 from learnorder.training.run import execute
 
+# For each class, the class that its wrong labels name.
 SIMILAR = {
     # airplane-ship, automobile-truck, bird-frog, cat-dog and deer-horse swap.
     "cifar10": [8, 9, 6, 5, 7, 3, 2, 4, 0, 1],
@@ -74,7 +75,11 @@ def confidence(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def compare(name: str, sample: samples.Sample, copied: files.Arrays, draw: int) -> dict[str, float]:
-    """Each method's AUROC, after a tenth of the labels were moved to a similar class."""
+    """Each method's AUROC, after a tenth of the labels were moved to a similar class.
+
+    "quick" and "standard" are the scores of `difficulty` at those efforts. `copied` is what the
+    search for copies found in the sample, and `draw` picks the labels to move.
+    """
     features = samples.described(sample.images, samples.THUMBNAIL_SIZE).features
     pixels = samples.prepared(sample.images, 32)
     moved = samples.moved(len(features), draw)

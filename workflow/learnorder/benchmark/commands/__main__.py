@@ -14,6 +14,7 @@ from learnorder.core.progress import log
 from learnorder.errors import UserError
 
 RELEASE = "7525fd5"  # 0.2.0
+# Each row, which is a command or a function, is timed on an input of these two relative sizes.
 FACTORS = {"small": 1, "large": 10}
 
 
@@ -72,7 +73,7 @@ def _time_rows(rows: list[Row], args: argparse.Namespace, scratch: Path) -> None
     sizes = _inputs_by_size(args, scratch)
     ours = Commit(args.commit, scratch)
     older = Commit(args.beside, scratch)
-    done = set()
+    done = set()  # What the table has for these two commits, so that a stopped benchmark goes on.
     for line in table.read(args.table):
         if (line.commit, line.older_commit) == (ours.name, older.name) and not args.again:
             done.add((line.row, line.input))

@@ -103,7 +103,7 @@ class Inputs:
             return class_folders[number % len(class_folders)] / f"{number}.ppm"
 
         for number in range(TINY_IMAGES):
-            pixels = number.to_bytes(4, "big") * 48
+            pixels = number.to_bytes(4, "big") * 48  # 8 x 8 x 3 bytes, after the header of a PPM.
             path_of(number).write_bytes(b"P6 8 8 255\n" + pixels)
         for number in range(TINY_IMAGES, count):
             path_of(number).hardlink_to(path_of(number % TINY_IMAGES))

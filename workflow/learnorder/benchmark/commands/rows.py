@@ -1,4 +1,8 @@
-"""What is timed: each command and each public function is a `Row`."""
+"""What is timed: each command and each public function is a `Row`.
+
+`Row("figures", "figures", SEEDS, after=TABLE1)` times `learnorder figures` in a copy of the folder
+in which Table 1 was built, with 2 seeds and then with 20. `timing` runs the rows.
+"""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -26,7 +30,7 @@ class Row:
     after: "Row | None" = None  # It starts in a copy of that row's folder, and else in a new one.
     # What a new folder holds: the short studies' settings, the committed reference, or nothing.
     start: Literal["settings", "reference", "empty"] = "settings"
-    swaps_photograph: bool = False
+    swaps_photograph: bool = False  # Whether one photograph is replaced before it runs.
     module: str = ""  # A commit that lacks this file or folder of the package lacks the row.
 
     @property

@@ -16,7 +16,11 @@ DIGITS = 4
 
 
 class Line(NamedTuple):
-    """A line of the table. Times are processor seconds, but for those named `clock`."""
+    """A line of the table. Times are processor seconds, but for those named `clock`.
+
+    Each command is given twice: `first` does the work, and `repeated` finds it done. A function is
+    called twice. The columns named `older` are those of the commit that ours is compared with.
+    """
 
     row: str
     input: str
@@ -28,7 +32,7 @@ class Line(NamedTuple):
     repeated_ratio: float
     first_clock: float
     older_first_clock: float
-    figures: float
+    figures: float  # How many the first run drew.
     older_figures: float
     commit: str
     older_commit: str

@@ -1,4 +1,9 @@
-"""Time a row with the code of one commit."""
+"""Time a row with the code of one commit.
+
+A `Row` is a command or a public function. The commit is unpacked into a scratch folder and put on
+PYTHONPATH, so it runs with the libraries that are installed now. Each row gets a working folder of
+its own, and runs there twice: once to do the work, and once to show what a repetition costs.
+"""
 
 import compileall
 import json
@@ -94,7 +99,7 @@ class Commit:
 
     def _run_twice(self, row: Row, inputs: Inputs, folder: Path) -> list[Seconds]:
         words = [word.format(inputs=inputs) for word in row.words.split()]
-        if row.program == "function":
+        if row.program == "function":  # functions.py makes both calls, and times them itself.
             assert row.amount
             name, *arguments = words
             amount = str(row.amount.number * inputs.factor)
