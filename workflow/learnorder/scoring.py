@@ -148,7 +148,7 @@ def _score_path(path: Path, labels: ArrayLike | None, workspace: _Workspace) -> 
     if labels is not None:
         raise UserError("A folder or a CSV file has its own labels. Leave `labels` out.")
     source = path.expanduser().absolute()
-    # Otherwise the results could be read as images, or written among them.
+    # No result may be written into the input.
     check_outside(source, workspace.work / "results")
     return _score_files(source, {}, workspace)
 

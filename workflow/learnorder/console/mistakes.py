@@ -1,7 +1,7 @@
 """Refuse a mistaken command, and suggest the command that the user probably meant.
 
 Snakemake's own message for an unknown target would not help, and it would ignore a setting that no
-target reads. So the Snakefile calls `refuse` before any job is planned. Each check below finds one
+target reads. So the Snakefile calls `refuse` before any job starts. Each check below finds one
 kind of mistake, edits a copy of the `Command`, and puts its `line` into the error.
 """
 

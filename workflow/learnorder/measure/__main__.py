@@ -83,8 +83,8 @@ def checked_settings(words: list[str] | None) -> Settings:
 def main() -> None:
     started = time.monotonic()
     arguments = parse_arguments()
-    # Ctrl-C and SIGTERM only move the deadline to now, so that jobs stop as when the time is over.
     limit = TimeLimit(started + 60 * arguments.minutes - RESERVE, grace=RESERVE / 2)
+    # Ctrl-C and SIGTERM only move the deadline to now, so that jobs stop as when the time is over.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, limit.end)
 

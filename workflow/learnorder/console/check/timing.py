@@ -117,7 +117,8 @@ class Stopwatch:
     def _of_run(self, run: TimedRun, shape: Shape) -> Speed:
         """Time a run. On a CPU, a trial with a small batch decides how large a batch is timed."""
         batch = run.recipe.batch_size
-        small_batch = TRIAL_SMALL_IMAGES if shape.side else TRIAL_PHOTOGRAPHS  # These have no side.
+        # Only small images have a `side`.
+        small_batch = TRIAL_SMALL_IMAGES if shape.side else TRIAL_PHOTOGRAPHS
         if self.device.type != "cpu" or batch <= small_batch:
             return self._time(run, shape, batch, FULL)
 
