@@ -82,10 +82,10 @@ def test_a_folder_that_serves_as_a_data_set_goes_by_its_name(workdir):
 
 def test_a_sample_of_images_that_are_not_read_yet_counts_by_its_rows(workdir):
     write_folder(Path("pets"), {"a": 10, "b": 10})
-    cscore = {"source": {"name": "pets", "image_size": 8}, "unseen": None, "rows": 6}
+    cscore = {"source": {"name": "pets", "image_size": 8}, "unseen": None, "rows": 10}
     work = plan(TINY, cscore=cscore, group_near_copies=False)
     jobs = surveyed(work, "cscore").groups["cscore"].jobs
-    assert {task.trained for job in jobs for task in job} == {6 * 2}  # Two epochs.
+    assert {task.trained for job in jobs for task in job} == {10 * 2}  # Two epochs.
 
 
 def test_a_users_network_and_loss_reach_the_stopwatch_with_their_options(module, monkeypatch):
