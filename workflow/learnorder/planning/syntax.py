@@ -18,11 +18,12 @@ from learnorder.core.files import digest
 # Fields of syntax nodes. `returns` is the annotation of a result, and `kind` the u of u"text".
 IGNORED_FIELDS = ("annotation", "returns", "kind", "type_comment")
 BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")  # The fields that hold statements.
+LOGGING_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
 
 
 def source_digest(source: str) -> str:
-    """Return a digest of the `essence` of some source."""
-    return digest(essence(ast.parse(source)))
+    """Return a digest of the `essence` of a user's source."""
+    return digest(essence(ast.parse(source), is_users=True))
 
 
 def imports(tree: ast.AST, package: str) -> Iterator[str]:
@@ -50,32 +51,36 @@ def _statements(tree: ast.AST) -> Iterator[ast.AST]:
             waiting += getattr(node, block, ())
 
 
-def essence(node: Any) -> Any:
+def essence(node: Any, is_users: bool = False) -> Any:
     """Return a syntax tree as JSON, without its prose. It is the same on every supported Python."""
     if isinstance(node, list):
-        return [essence(item) for item in node if not _is_prose(item)]
+        return [essence(item, is_users) for item in node if not _is_prose(item, is_users)]
     if not isinstance(node, ast.AST):
         return repr(node)
     if isinstance(node, ast.Raise):
         return "raise"
     if isinstance(node, ast.AnnAssign) and node.value:
-        return essence(ast.Assign([node.target], node.value))
+        return essence(ast.Assign([node.target], node.value), is_users)
     if isinstance(node, ast.JoinedStr):  # Python 3.12 pads f-strings with empty parts.
-        return [essence(part) for part in node.values if getattr(part, "value", None) != ""]
+        parts = [part for part in node.values if getattr(part, "value", None) != ""]
+        return [essence(part, is_users) for part in parts]
     fields = {}
     for name in node._fields:
         value = getattr(node, name, None)
         is_empty = value in (None, [])  # A later Python may add a field that this one lacks.
         if name not in IGNORED_FIELDS and not is_empty:
-            fields[name] = essence(value)
+            fields[name] = essence(value, is_users)
     return [type(node).__name__, fields]
 
 
-def _is_prose(node: Any) -> bool:
-    """Whether a statement is a docstring, or a call such as `log.info(...)`."""
+def _is_prose(node: Any, is_users: bool) -> bool:
+    """Whether a statement is a docstring, or a call such as `log.info(...)`.
+
+    In a user's code, `log` may be a tensor, so a call such as `log.clamp_(...)` is no prose.
+    """
     match node:
         case ast.Expr(value=ast.Constant(value=str())):
             return True
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id="log")))):
-            return True
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id="log"), attr=method))):
+            return method in LOGGING_METHODS or not is_users
     return False
