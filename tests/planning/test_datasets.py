@@ -64,6 +64,30 @@ def test_a_wrong_function_is_explained(module, answer, message):
         plan(TINY, ordering={"dataset": "mine:read"})
 
 
+TWO_PARTS = """
+import numpy as np
+def read(part, test_side=8, test_label=2):
+    side, label = (8, 2) if part == "train" else (test_side, test_label)
+    return np.zeros((2, side, side, 3), np.uint8), [0, label]
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"test_side": 12}, "test images of 12 pixels a side, but training images of 8"),
+        ({"test_label": 3}, "the test label 3, but no training label above 2"),
+    ],
+)
+def test_a_functions_test_part_must_suit_its_training_part(module, options, message):
+    module("mine", TWO_PARTS)
+    work = catalogue()
+    for label in (1, 2):  # The test part may lack a class.
+        assert work.images(DatasetChoice(name="mine:read", options={"test_label": label}), "test")
+    with pytest.raises(UserError, match=message):
+        work.images(DatasetChoice(name="mine:read", options=options), "test")
+
+
 @pytest.fixture
 def added(workdir, monkeypatch):
     """Add a module to data/datasets/, under the name `added`."""

@@ -122,6 +122,8 @@ class UsersFunction(Dataset):
     def _plan_images(self, part: str) -> Step:
         images = from_function.read(self.choice.name, part, self.choice.options)
         self.shapes[part] = Shape.of(images)
+        if part == "test":
+            self._check_test_part()
         return self.plan.step(
             "data.from_function",
             "data/images",
@@ -135,6 +137,21 @@ class UsersFunction(Dataset):
     def shape(self) -> Shape:
         self.images("train")  # Planning a part notes its shape.
         return self.shapes["train"]
+
+    def _check_test_part(self) -> None:
+        """Raise a `UserError` unless the test part suits a network made for the training part."""
+        train = self.shape()
+        test = self.shapes["test"]
+        if test.side != train.side:
+            raise UserError(
+                f"{self.name} gives test images of {test.side} pixels a side, but training images "
+                f"of {train.side}. Give both parts the same size."
+            )
+        if test.classes > train.classes:
+            raise UserError(
+                f"{self.name} gives the test label {test.classes - 1}, but no training label above "
+                f"{train.classes - 1}. Number the classes of both parts in the same way."
+            )
 
 
 class Shipped(Dataset):
