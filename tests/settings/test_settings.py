@@ -9,7 +9,8 @@ from helpers import ROOT, TINY, plan
 from learnorder.errors import UserError
 from learnorder.planning.syntax import source_digest
 from learnorder.settings import bundle, faults, variation
-from learnorder.settings.choice import Named
+from learnorder.settings.choice import Named, typed_option
+from learnorder.settings.layers import read_configfile
 from learnorder.settings.model import Settings
 from learnorder.studies.status import data_warnings
 
@@ -271,6 +272,46 @@ def test_a_plug_ins_options_are_not_left_as_text(workdir, options):
     (workdir / "config.yaml").write_text("cscore: {network: {name: 'nets:build', " + options + "}}")
     network = bundle.settings(ROOT).cscore.network
     assert network.options == {"bias": False, "depth": 2}
+
+
+def test_an_option_is_a_number_however_that_is_written():
+    numbers = typed_option([".5", "-.5", "5.", "+1", "0", "1e-3", "+1.e3", "+0.25"])
+    assert repr(numbers) == "[0.5, -0.5, 5.0, 1, 0, 0.001, 1000.0, 0.25]"
+    texts = ["no", "off", "007", "1.2.3", ".", "+", "e3", "2024_01"]
+    assert typed_option(texts) == texts
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"network": {"name": "resnet18", "options": {"depth": 2}}}, "resnet18 takes none"),
+        ({"source": {"name": "digits", "options": {"count": 2}}}, "digits takes none"),
+        ({"methods": [{"name": "bpr", "options": {"margin": 2}}]}, "bpr takes none"),
+        ({"network": {"name": "nets:build", "options": "5"}}, "give options as keys and values"),
+    ],
+)
+def test_options_that_no_function_would_get_are_refused(given, message):
+    with pytest.raises(UserError, match=message):
+        bundle.shipped(ROOT, {"cscore": given})
+
+
+def test_null_clears_the_options_of_an_earlier_layer():
+    earlier = {"cscore": {"network": {"name": "nets:build", "options": {"depth": 2}}}}
+    later = {"cscore": {"network": {"options": "null", "bias": "false"}}}
+    assert bundle.shipped(ROOT, earlier, later).cscore.network.options == {"bias": False}
+
+
+def test_a_configfile_is_a_layer_whether_it_is_yaml_or_json(tmp_path):
+    texts = {
+        "a.yaml": "cscore: {seeds: 4}",
+        "b.json": json.dumps({"cscore": {"seeds": 5}}, indent="\t"),
+        "c.json": "cscore: {seeds: 6}",
+    }
+    layers = []
+    for seeds, (name, text) in enumerate(texts.items(), start=4):
+        (tmp_path / name).write_text(text)
+        layers.append(read_configfile(tmp_path / name))
+        assert bundle.shipped(ROOT, *layers).cscore.seeds == seeds
 
 
 def test_a_later_layer_may_replace_the_network_whose_width_an_earlier_one_set():

@@ -11,8 +11,9 @@ Options have no declared type, so `typed_option` goes by how they are written.
 """
 
 import json
+import re
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import (
     BaseModel,
@@ -28,6 +29,10 @@ from pydantic import (
 from learnorder.core import plugins
 from learnorder.core.files import digest
 
+# These cover what JSON refuses, such as +1, .5 and 5. But 007 is no number: it may be a name.
+WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)")
+NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+
 
 class Strict(BaseModel):
     # The base of all settings. It refuses unknown keys, NaN and infinity, and cannot be changed.
@@ -40,11 +45,17 @@ def typed_option(value: Any) -> Any:
         return {key: typed_option(item) for key, item in value.items()}
     if isinstance(value, list):
         return [typed_option(item) for item in value]
+    if not isinstance(value, str):
+        return value
     if value in ("True", "TRUE", "False", "FALSE"):  # JSON knows only the lower case.
         return value.lower() == "true"
+    if WHOLE_NUMBER.fullmatch(value):
+        return int(value)
+    if NUMBER.fullmatch(value):
+        return float(value)
     try:
         return json.loads(value)
-    except (TypeError, ValueError):
+    except ValueError:
         return value
 
 
@@ -55,6 +66,7 @@ class Choice(Strict):
     """
 
     FOLDER: ClassVar[str]  # The kind of plug-in, such as "networks".
+    SHIPPED_TAKE_OPTIONS: ClassVar[bool] = False  # Whether `options` reach a shipped one too.
 
     name: str
     options: dict[str, Any] = Field(default_factory=dict)
@@ -65,13 +77,25 @@ class Choice(Strict):
         """Expand a bare name to a mapping. Move a user's function's extra keys under `options`."""
         if isinstance(given, str | int):  # Snakemake turns a folder named 2024 into a number.
             return {"name": str(given)}
-        if not isinstance(given, Mapping) or not plugins.users_function(str(given.get("name"))):
+        if not isinstance(given, Mapping):
+            return given
+        if given.get("options") is None:  # `options: null` means that there are none.
+            given = {key: value for key, value in given.items() if key != "options"}
+        elif not isinstance(given["options"], Mapping):
+            raise ValueError("give options as keys and values, as in {key: value}")
+        if not plugins.users_function(str(given.get("name"))):
             return given
         fields = {key: value for key, value in given.items() if key in cls.model_fields}
         further = {key: value for key, value in given.items() if key not in cls.model_fields}
         # What is under `options` has its types already, as in a record that is read back.
         options = {**fields.get("options", {}), **typed_option(further)}
         return fields | {"options": options}
+
+    @model_validator(mode="after")
+    def _takes_its_options(self) -> Self:
+        if self.options and not self.is_users and not self.SHIPPED_TAKE_OPTIONS:
+            raise ValueError(f"options are for a function of your own, and {self.name} takes none")
+        return self
 
     @field_validator("name")
     @classmethod

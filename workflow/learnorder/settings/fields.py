@@ -87,6 +87,7 @@ class Order(Named):
     """An order of the examples for one epoch, which is fixed before training starts."""
 
     FOLDER = "orders"
+    SHIPPED_TAKE_OPTIONS = True  # `_fits` compares them with the function's parameters.
 
     @model_validator(mode="after")
     def _fits(self) -> Self:

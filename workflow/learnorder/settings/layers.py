@@ -10,8 +10,10 @@ names another plug-in drops the earlier plug-in's options.
 Values are read as text, and stay so until pydantic converts each to the type of its key.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -105,7 +107,7 @@ def _with_typed_options(value: Any) -> Any:
         return [_with_typed_options(item) for item in value]
     if not isinstance(value, Mapping):
         return value
-    if "options" in value and users_function(str(value.get("name"))):
+    if "options" in value and "name" in value:
         return {**value, "options": typed_option(value["options"])}
     return {key: _with_typed_options(item) for key, item in value.items()}
 
@@ -175,6 +177,14 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise UserError(f"{path} must hold lines of the form `key: value`.")
     return content
+
+
+def read_configfile(path: Path) -> dict[str, Any]:
+    """Read a file of --configfile as a layer. Snakemake has checked that it holds a mapping."""
+    if path.suffix == ".json":  # Not all JSON is YAML: it may be indented with tabs.
+        with suppress(ValueError):  # Snakemake takes YAML under that suffix too.
+            return json.loads(path.read_bytes())
+    return read_yaml(path)
 
 
 def as_typed(words: Iterable[str] | None) -> dict[str, Any]:

@@ -28,7 +28,7 @@ from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.logic import PLANNED_WITH, stamp
 from learnorder.planning.steps import Plan
 from learnorder.settings import bundle, variation
-from learnorder.settings.layers import as_typed, read_yaml
+from learnorder.settings.layers import as_typed, read_configfile
 from learnorder.studies import reference
 
 PREDICT_USAGE = (
@@ -66,7 +66,7 @@ def read_settings():
     """Return the settings from the scale, config.yaml, --configfile and --config, in that order."""
     given = workflow.config_settings
     # Snakemake has read these too, but its reading turns a name such as 007 into the number 7.
-    from_files = [read_yaml(path) for path in given.configfiles if path.suffix != ".json"]
+    from_files = [read_configfile(path) for path in given.configfiles]
     from_words = as_typed(typed_settings())
     # So each of Snakemake's readings, `config` and `given.config`, is followed by ours, which wins.
     return bundle.settings(ROOT, config, *from_files, given.config, from_words)
