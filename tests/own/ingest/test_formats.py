@@ -6,8 +6,8 @@ from pathlib import Path
 import openpyxl
 import pyarrow as pa
 import pytest
-from packing import CLASSES, ITEMS, found, listed, pack, png, shard
-from pictures import picture, put, seen
+from packing import CLASSES, ITEMS, found, listed, pack, png, shard, write
+from pictures import own_plan, picture, put, seen
 from pyarrow import parquet
 
 from learnorder.core import files
@@ -85,6 +85,38 @@ def test_webdataset(form):
                 Path("in", part, name).write_bytes(content)
         else:
             pack("in/" + (form if "." in form else "train/0.tar").replace("train", part), members)
+    assert found() == ITEMS
+
+
+def write_with_json(folder, record='{{"label": "{label}"}}'):
+    """Write each image with a .json file beside it. Both arguments are patterns."""
+    for n, label, split in ITEMS:
+        fields = {"n": n, "label": label, "split": split, "code": n % 2, "shard": n // 4}
+        stem = f"{folder.format(**fields)}/{n}"
+        write({f"{stem}.png": png(n), f"{stem}.json": record.format(**fields).encode()})
+
+
+@pytest.mark.parametrize("folder", ["{split}", "{split}/images", "pets-{split}-{shard}"])
+def test_unpacked_samples_with_labels_in_json(folder):
+    write_with_json(folder)
+    assert found() == ITEMS
+
+
+def test_json_labels_in_folders_that_could_be_classes_need_a_choice():
+    write_with_json("{split}/{shard}")
+    with pytest.raises(UserError, match=r"class_folder=outer.*columns=\{label: json\}"):
+        listed()
+    assert found(label="json") == ITEMS
+    assert own_plan(images="in", class_folder="outer").own.listing.labels == {"0", "1", "2"}
+
+
+@pytest.mark.parametrize(
+    "record",
+    ['{{"width": 16}}', "no JSON", '{{"cls": {code}}}', '{{"class": "photo"}}', '{{"label": {n}}}'],
+)
+def test_class_folders_with_json_files_stay_class_folders(record):
+    write_with_json("{split}/{label}", record)
+    Path("in/train", CLASSES[0], "gone.json").symlink_to("nowhere")
     assert found() == ITEMS
 
 

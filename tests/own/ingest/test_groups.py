@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 
+import numpy as np
 import pytest
 from packing import CLASSES, ITEMS, listed, pack, png, told, write
 
@@ -74,3 +75,13 @@ def test_roboflows_versions_in_a_table_follow_the_users_own_groups():
 def test_an_export_with_one_version_of_each_photograph_has_no_groups():
     write({f"{label}/{n}_jpg.rf.{n:032x}.png": png(n) for n, label, _ in ITEMS})
     assert tied() == []
+
+
+@pytest.mark.parametrize("source", ["a.npz", "in"])
+def test_group_none_clears_the_groups_of_arrays_and_of_lists(source):
+    groups = ["ann", "bob"] * 6
+    np.savez("a.npz", images=np.zeros((12, 8, 8), np.uint8), labels=[0, 1] * 6, groups=groups)
+    rows = [f"{path},{CLASSES[n % 2]},{groups[n]}\n" for n, path in enumerate(FILES)]
+    write(FILES | {"train.csv": "".join(["path,label,group\n", *rows]).encode()})
+    assert {entry.group for entry in listed(source).images} == {"ann", "bob"}
+    assert {entry.group for entry in listed(source, group="none").images} == {""}

@@ -49,11 +49,13 @@ def recognise(
         found = _list_any_folder(source, column_names, class_folder, memo)
     else:
         found = _with_classes(_list_any_file(source, column_names, memo), class_folder)
+    if column_names.get("group") == "none":
+        return found._replace(entries=[entry._replace(group="") for entry in found.entries])
     found = without_blank_groups(found)
     # Roboflow's groups depend on the labels, which a relabelling changes. So if a table that we
     # wrote has groups, they are kept as they are.
     has_own_groups = found.kind is Kind.OWN_TABLE and any(entry.group for entry in found.entries)
-    if has_own_groups or column_names.get("group") == "none":
+    if has_own_groups:
         return found
     return with_roboflow_groups(found)
 
@@ -95,7 +97,8 @@ def _list_any_folder(
     if found := imagenet.tiny_imagenet(root) or imagenet.kaggle_imagenet(root):
         return found
     contents = walk(root)
-    found = _with_classes(_list_tree(root, contents.tree, column_names, memo), class_folder)
+    found = _list_tree(root, contents.tree, column_names, class_folder, memo)
+    found = _with_classes(found, class_folder)
     lists = find_lists(contents.tree)  # Such as train.txt.
     is_in_archives = bool(found.places)
     if lists and found.kind is Kind.CLASS_FOLDERS and not is_in_archives:
@@ -106,12 +109,14 @@ def _list_any_folder(
     )
 
 
-def _list_tree(root: Path, tree: Tree, column_names: ColumnNames, memo: Memo) -> Found:
+def _list_tree(
+    root: Path, tree: Tree, column_names: ColumnNames, class_folder: str | None, memo: Memo
+) -> Found:
     """Try each layout that a folder can have, and fall back on class folders."""
     if found := annotated.with_tables(root, tree, column_names):
         return found
     paths = sorted(list_files(tree))
-    if found := unpacked_samples(root, paths, column_names):
+    if found := unpacked_samples(root, tree, paths, column_names, class_folder):
         return found
     if _has_few_loose_images(paths):
         if shards := [path for path in paths if path.lower().endswith(".parquet")]:

@@ -15,12 +15,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
+from learnorder.errors import UserError
 from learnorder.own.ingest.columns import ColumnNames
 from learnorder.own.ingest.containers import open_bytes
 from learnorder.own.ingest.entries import Entry, Explained, Found, labelled, looks_like_image
-from learnorder.own.ingest.labels import without_blanks
+from learnorder.own.ingest.folder import list_folder
+from learnorder.own.ingest.labels import is_renaming, without_blanks
+from learnorder.own.ingest.nesting import with_classes
 from learnorder.own.ingest.shards import split_of_folders
-from learnorder.reporting.text import naming
+from learnorder.own.ingest.tree import Tree
+from learnorder.reporting.text import brief, naming
 
 LAYOUT = "WebDataset's samples"
 FIELD = re.compile(r"(?<=[^./#])\.(?P<field>[^/#]*)$")
@@ -29,18 +33,78 @@ LONGEST_LABEL_FILE = 2**20  # Bytes.
 Sample = dict[str, str]  # The path of each of a sample's files, by its field.
 
 
-def unpacked_samples(root: Path, paths: list[str], column_names: ColumnNames) -> Found | None:
-    """List the samples in a folder, if at least half of those with an image have a .cls file."""
-    label_files = [path for path in paths if path.endswith(".cls")]
+def unpacked_samples(
+    root: Path, tree: Tree, paths: list[str], column_names: ColumnNames, class_folder: str | None
+) -> Found | None:
+    """List a folder's samples, if at least half of those with an image have a label.
+
+    `paths` are the files of `tree`. Class folders may have .json files beside their images too.
+    So with no .cls files, the settings or `_json_has_classes` must decide between the two layouts.
+    """
+    suffixes = (".cls",) if class_folder and "label" not in column_names else (".cls", ".json")
+    label_files = [path for path in paths if path.endswith(suffixes)]
     if not label_files:
         return None
     with_image = {FIELD.sub("", path) for path in paths if looks_like_image(path)}
-    with_label = {FIELD.sub("", path) for path in label_files}
-    if len(with_image & with_label) < len(with_image) / 2:
+
+    def cover_half(files: Iterable[str]) -> bool:
+        covered = with_image.intersection(FIELD.sub("", path) for path in files)
+        return 2 * len(covered) >= len(with_image)
+
+    if not cover_half(label_files):
         return None
-    labels = dict.fromkeys(paths, "") | {path: read_label(root / path) for path in label_files}
+    labels = _read_labels(root, label_files)
+    cls_files = [path for path in label_files if path.endswith(".cls")]
+    if not cls_files or not cover_half(cls_files):
+        if not with_image or not cover_half(labels):
+            return None
+        if "label" not in column_names and not _json_has_classes(root, tree, labels):
+            return None
+    of_every_file = dict.fromkeys(paths, "") | labels
     return list_samples(
-        root, labels, column_names, lambda path: split_of_folders(PurePosixPath(path))
+        root, of_every_file, column_names, lambda path: split_of_folders(PurePosixPath(path))
+    )
+
+
+def _read_labels(root: Path, label_files: list[str]) -> dict[str, str]:
+    """Return the label of each file that holds one."""
+    labels = {}
+    for path in label_files:
+        try:
+            label = read_label(root / path)
+        except OSError:
+            if path.endswith(".cls"):
+                raise
+            continue  # A .json file may have nothing to do with the labels.
+        if label:
+            labels[path] = label
+    return labels
+
+
+def _json_has_classes(root: Path, tree: Tree, labels: dict[str, str]) -> bool:
+    """Whether these labels give the classes, and not the folders. Stop if either could."""
+    try:
+        entries = with_classes(list_folder(root, tree).entries, root, class_folder=None)
+    except UserError:  # The folders do not settle the classes.
+        return True
+    in_classes = [entry for entry in entries if entry.label]
+    folder_classes = {entry.label for entry in in_classes if looks_like_image(entry.path)}
+    if len(folder_classes) < 2:
+        return True
+
+    # One label for all images, or another for each, makes no classes.
+    could_be_classes = 1 < len(set(labels.values())) < len(labels)
+    with_both = [entry for entry in in_classes if entry.path in labels]
+    pairs = {(labels[entry.path], entry.label) for entry in with_both}
+    if not could_be_classes or is_renaming(pairs):
+        return False
+    example = next(entry for entry in with_both if labels[entry.path] != entry.label)
+    field = PurePosixPath(example.path).name.partition(".")[2]
+    raise Explained(
+        f"The classes could be the folders, such as '{example.label}', or the labels beside the "
+        f"images, such as '{brief(labels[example.path])}' in '{example.path}'. For the folders, "
+        "add class_folder=outer or class_folder=inner to --config. For the labels, add "
+        f"'columns={{label: {field}}}'."
     )
 
 
