@@ -11,6 +11,7 @@ from typing import Any
 
 from learnorder.core import files
 from learnorder.core.launch import cores, launch
+from learnorder.errors import UserError
 from learnorder.own import warnings
 from learnorder.own.difficulty.leaks import Ties
 from learnorder.own.difficulty.plan import plan
@@ -33,7 +34,10 @@ def main(given: dict[str, Any], class_names: dict[str, str], output: Path) -> No
     """
     settings = bundle.shipped(bundle.root(), given)  # The defaults, with the user's on top.
     catalogue = Catalogue(settings)  # It collects the planned steps.
-    listed_images = Input(catalogue)
+    try:
+        listed_images = Input(catalogue)
+    except OSError as error:  # Such as a table that the user has no permission to read.
+        raise UserError(f"{error.filename or 'A file'} cannot be used: {error.strerror}.") from None
     steps = plan(listed_images)
     _make(catalogue, [steps["features"], steps["copies"], steps["scores"]])
 
@@ -41,7 +45,8 @@ def main(given: dict[str, Any], class_names: dict[str, str], output: Path) -> No
     copies = steps["copies"].path
     scores = steps["scores"].path
     joined = Joined(steps["listing"], data)  # It matches the user's files to the rows of `data`.
-    ties = Ties(data, copies)  # Which rows are copies of each other, or share a group.
+    # Which rows are copies of each other, or share a group.
+    ties = Ties(data, copies, trusts_copies=settings.group_near_copies)
     all_rows = range(len(joined.images))
     warn_of_leaks(ties, present=all_rows)
     warnings.log_all(warnings.of_copies(joined, files.load_all(copies)))
