@@ -20,3 +20,9 @@ def test_too_few_groups_for_held_out_trainings_are_refused(tmp_path):
     files.save(data := tmp_path / "d.npz", {"groups": np.arange(8), "user_groups": [0, 1] * 4})
     with pytest.raises(UserError, match="into 2 sets"):
         subsets.main(data, 0.5, 0, tmp_path / "subsets.npz")
+
+
+def test_three_groups_are_refused_as_two_models_cannot_hold_them_all_out(tmp_path):
+    files.save(data := tmp_path / "d.npz", {"groups": np.arange(9), "user_groups": [0, 1, 2] * 3})
+    with pytest.raises(UserError, match="into 3 sets, and the trainings need 4"):
+        subsets.main(data, 0.5, 0, tmp_path / "subsets.npz")

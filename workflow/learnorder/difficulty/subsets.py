@@ -17,6 +17,10 @@ from learnorder.features.groups import groups_of
 from learnorder.settings.spec import Subset
 from learnorder.training.examples import held_out_mask
 
+# Each model keeps two groups for training. So of three groups, a round of two models would leave
+# out only two.
+FEWEST_GROUPS = 4
+
 
 def models_per_round(ratio: float) -> int:
     """Return how many models, each trained on this share of the rows, hold out every row."""
@@ -27,10 +31,10 @@ def main(data: Path, ratio: float, repeat: int, output: Path, copies: Path | Non
     """Store the training and the held-out rows of each model in one round."""
     groups = groups_of(data, copies)
     distinct = int(groups.max()) + 1  # The groups are numbered from 0, without gaps.
-    if distinct < 3:  # `held_out_mask` keeps two for training, and one must be left out.
+    if distinct < FEWEST_GROUPS:
         raise UserError(
-            f"Copies and groups join the images into {distinct} sets, and the trainings need 3. "
-            "Use effort=quick, give finer groups, or set group_near_copies=false."
+            f"Copies and groups join the images into {distinct} sets, and the trainings need "
+            f"{FEWEST_GROUPS}. Use effort=quick, give finer groups, or set group_near_copies=false."
         )
     # With few groups, rounding lets fewer subsets cover them all. The round then starts again.
     held_out_groups = held_out_mask(distinct, Subset(ratio=ratio, index=0)).sum()
