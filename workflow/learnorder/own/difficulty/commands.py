@@ -11,6 +11,7 @@ share one results folder.
 import json
 import shlex
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -18,9 +19,6 @@ from learnorder.core.files import digest
 from learnorder.own.ingest.plan import Input
 from learnorder.settings import bundle
 from learnorder.settings.model import Settings
-
-# These settings decide which pairs are found.
-SEARCH_KEYS = ("model", "image_size", "training_size")
 
 
 class BrowserStore(BaseModel):
@@ -64,24 +62,34 @@ def _command(target: str, config: list[str]) -> str:
 
 
 def _shared_settings(settings: Settings) -> list[str]:
-    """Return the settings that every command must repeat, to work on the same results and pairs."""
+    """Return the settings that every command must repeat.
+
+    They give it the same results folder and pairs. `evaluate` also trains as `difficulty` does.
+    """
     defaults = bundle.shipped(bundle.root()).difficulty
-    search = {}
-    for key in SEARCH_KEYS:
-        value = getattr(settings.difficulty, key)
-        if value != getattr(defaults, key):
-            search[key] = value
+    changes = _changes(settings.difficulty.model_dump(), defaults.model_dump())
 
     words = []
     if settings.name:
         words.append(f"name={settings.name}")
-    if search:
-        words.append(f"difficulty={json.dumps(search, ensure_ascii=False)}")
+    if changes:
+        words.append(f"difficulty={json.dumps(changes, ensure_ascii=False)}")
     if not settings.group_near_copies:
         words.append("group_near_copies=false")
     if settings.class_names:
         words.append(f"class_names={settings.class_names}")
     return words
+
+
+def _changes(values: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    """Return the values that differ from the defaults, at any depth."""
+    changes = {}
+    for key, value in values.items():
+        if key in defaults and value == defaults[key]:
+            continue
+        is_section = isinstance(value, dict) and key in defaults
+        changes[key] = _changes(value, defaults[key]) if is_section else value
+    return changes
 
 
 def _reading_settings(settings: Settings) -> list[str]:
