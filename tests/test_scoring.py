@@ -4,6 +4,7 @@ import re
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import ROOT
 
@@ -19,6 +20,8 @@ from learnorder.errors import UserError
         ({"features": np.eye(4), "labels": [1] * 4}, "one label, '1'"),
         ({"features": np.eye(4), "labels": [0, 1, 0, None]}, "None or NaN"),
         ({"features": np.eye(4), "labels": ["cat", "dog", "cat", np.nan]}, "None or NaN"),
+        ({"probabilities": np.eye(2), "labels": ["cat", pd.NA]}, "None or NaN"),
+        ({"probabilities": np.eye(2), "labels": pd.array(["cat", None], "string")}, "None or NaN"),
         ({"features": np.eye(4) * np.nan, "labels": [0, 1] * 2}, "not finite"),
         ({"features": np.ones((4, 5000)), "labels": [0, 1] * 2}, "the limit is 4,096"),
         ({"features": np.eye(4), "labels": [0, 1] * 2, "effort": "full"}, "Only effort 'quick'"),

@@ -299,10 +299,17 @@ def _as_list(labels: ArrayLike | None, count: int) -> list[Any]:
     given = values.tolist()
     # A list is checked as it came: among strings, NumPy has turned a NaN into the label "nan".
     for label in labels if isinstance(labels, list | tuple) else given:
-        is_nan = label != label
-        if label is None or is_nan:
+        if _is_missing(label):
             raise UserError("`labels` holds None or NaN. Leave the images with no label out.")
     return given
+
+
+def _is_missing(label: Any) -> bool:
+    """Whether a label is None, NaN or pandas' NA. Importing pandas to ask would be slow."""
+    try:
+        return label is None or bool(label != label)
+    except TypeError:  # A comparison with NA is neither true nor false.
+        return True
 
 
 def _numbered(labels: ArrayLike | None, count: int) -> _Labels:
