@@ -21,3 +21,9 @@ def test_the_benchmark_counts_planted_and_other_copies(workdir, monkeypatch):
     assert (row["called_copy"], row["others"], row["precision"]) == (0.5, 1, 0.5)
     assert row["time_beside_features"] == pytest.approx(3 * row["time_beside_float32"])
     assert near_copies.measure("forms", planting.forms(4))["others"] == 0
+
+
+def test_further_folders_give_their_jpeg_files_under_either_suffix(tmp_path):
+    for name in ("a.png", "b.jpg", "c.JPEG", "d.gif"):
+        photo(0).save(tmp_path / name)
+    assert len(near_copies.images_in(tmp_path)) == 3

@@ -152,6 +152,13 @@ def of_different_images(photographs: list[Image.Image]) -> list[Row]:
     ]
 
 
+def images_in(folder: Path) -> list[Image.Image]:
+    """Read the PNG and JPEG files at any depth below a folder."""
+    suffixes = (".png", ".jpg", ".jpeg")
+    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
+    return [read_rgb(path) for path in paths]
+
+
 def main() -> None:
     parser = samples.parser(__spec__.name, __doc__, "cifar10", "fashion", "photos")
     parser.add_argument("--more", type=Path, nargs="+", default=[], help="folders of PNG or JPEG")
@@ -168,8 +175,7 @@ def main() -> None:
         rows += of_plain_copies("photos", photographs)
         rows += of_different_images(photographs)
         for folder in args.more:
-            paths = sorted(p for p in folder.rglob("*") if p.suffix.lower() in (".png", ".jpg"))
-            images = [read_rgb(path) for path in paths]
+            images = images_in(folder)
             rows.append(of_every_kind(folder.name, images, min(len(images), 70)))
             rows += of_plain_copies(folder.name, images)
         samples.report("near_copies", rows)
