@@ -31,14 +31,6 @@ TABLES = ("difficulty.csv", "curated.csv")
 SAMPLE_SIZE = 32  # How many image hashes are kept, to recognise the input after a move.
 
 
-class ClassStates(TypedDict):
-    """Earlier states of the input's classes, as `curate.class_log` stores them."""
-
-    seen: list[tuple[str, str, bool]]
-    record: str
-    stranded: dict[str, str]
-
-
 class Owner(TypedDict):
     """What source.json says of the first input. Earlier releases wrote fewer of these keys."""
 
@@ -51,10 +43,9 @@ class Owner(TypedDict):
     columns: NotRequired[dict[str, str]]
     class_folder: NotRequired[str | None]
     former_folders: NotRequired[list[str]]  # Its results folders under its earlier names.
-    # State that goes with record.csv: the decision rows already applied, and what its labels mean.
+    # State that goes with record.csv: the decision rows already applied.
     taken: NotRequired[list[str]]
     typed: NotRequired[dict[str, list[str]]]
-    class_states: NotRequired[ClassStates]
     kept: NotRequired[list[tuple[str, str]]]  # Release 0.1.0's digests and labels.
 
 
