@@ -20,7 +20,7 @@ from learnorder.planning.catalogue import Catalogue, Which
 from learnorder.planning.datasets import Dataset
 from learnorder.planning.runs import PlannedRun, Rows, RunSpec
 from learnorder.planning.shared import run_spec
-from learnorder.planning.steps import Step
+from learnorder.planning.steps import Source, Step
 from learnorder.reporting.provenance import Head, StoredFiles
 from learnorder.settings import variation
 from learnorder.settings.plugged import Method
@@ -156,6 +156,11 @@ def at_size_of(catalogue: Catalogue, source: Dataset, unseen: Dataset) -> Step:
     return catalogue.plan.step("data.resized", "data/resized", unseen.key, data=images, side=side)
 
 
+def pretrained(catalogue: Catalogue, study: CScore) -> Source | None:
+    """Return the model whose weights the study's networks start from, if any."""
+    return catalogue.pretrained(study.pretrained_model) if study.pretrained else None
+
+
 def training(catalogue: Catalogue, study: CScore, loss: Objective, seed: int) -> RunSpec:
     """Return the specification of one run that learns the source data set's C-scores."""
     train, tests = examples(catalogue, study)
@@ -164,7 +169,7 @@ def training(catalogue: Catalogue, study: CScore, loss: Objective, seed: int) ->
     return replace(
         run_spec(catalogue, study, seed=seed, train=train, tests=tests, objective=loss),
         curves=Curves(every=study.eval_every, rows=study.curve_rows),
-        pretrained=catalogue.pretrained(study.pretrained_model) if study.pretrained else None,
+        pretrained=pretrained(catalogue, study),
     )
 
 

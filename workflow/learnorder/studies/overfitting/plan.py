@@ -33,8 +33,13 @@ LOSSES = {
 
 
 def _losses(study: CScore) -> dict[str, Objective]:
-    """Return the shipped losses and the user's own, by their names in the table."""
-    losses = dict(LOSSES)
+    """Return the shipped losses and the user's own, by their names in the table.
+
+    BPR and its logarithm each have a row, so the switches such as `log_bpr` do not apply.
+    """
+    losses = {}
+    for label, loss in LOSSES.items():
+        losses[label] = loss.model_copy(update={"sigmoid": study.sigmoid})
     for method in study.methods:
         if method.is_users:
             losses[method.label] = cscore.objective(study, method)
@@ -59,12 +64,14 @@ def _runs(catalogue: Catalogue, sample: Sample, source: str) -> list[PlannedRun]
     train = replace(examples.train, split=split, part="train")
     tests = {source: examples.tests[source], "train": train}
     losses = _losses(settings.cscore)
+    pretrained = cscore.pretrained(catalogue, settings.cscore)
 
     planned = []
     for epochs, label, seed in product(sample.epochs, losses, range(settings.overfitting.seeds)):
         loss = losses[label]
         training = _training(settings, epochs)
         spec = run_spec(catalogue, training, seed=seed, train=train, tests=tests, objective=loss)
+        spec = replace(spec, pretrained=pretrained)
         stem = loss.file_name if loss.is_users else label
         name = f"{stem}-rows{sample.rows}-epochs{epochs}-seed{seed}"
         run = plan_run(catalogue, "overfitting", name, spec)
