@@ -60,6 +60,8 @@ def runs(catalogue: Catalogue) -> list[PlannedRun]:
         arms = {"none": base, switch: base.model_copy(update={switch: True})}
         if section == "divergence" and training_changes:
             del arms["none"]  # Testing for divergence needs no baseline.
+            if ("none", setting) in by_arm:  # That is pretraining's, which may train otherwise.
+                setting += "-divergence"
         for arm, study in arms.items():
             by_arm[arm, setting] = [
                 replace(each, keys={"variant": arm, **each.keys, "setting": setting})
