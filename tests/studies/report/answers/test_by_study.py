@@ -5,7 +5,7 @@ import pytest
 from publications import MEASURED
 
 from learnorder.studies import reference
-from learnorder.studies.report.answers import by_study, training
+from learnorder.studies.report.answers import by_study, difficulty, training
 from learnorder.studies.report.answers.answer import TOO_FEW_RUNS
 
 
@@ -49,6 +49,32 @@ def test_a_budget_gets_the_best_predictor_that_it_can_afford(study, root, row, s
     assert shown["Spearman on CIFAR-100"] == f"{expected['spearman']:.3f}"
     assert shown["Seconds"] == f"{expected['seconds']:.0f}"
     assert answer.action.count("score each image by") == 2
+
+
+def test_a_predictor_that_reads_the_true_scores_is_not_recommended():
+    table = pd.DataFrame(
+        {
+            "predictor": ["class-mean", "my-blend", "bpr"],
+            "spearman": [0.6, 0.9, 0.5],
+            "oracle": [False, True, False],
+            "seconds": 1,
+        }
+    )
+    assert difficulty.best_within(table, seconds=60) == "bpr"
+
+
+def test_a_curriculum_from_a_blend_with_the_true_scores_is_not_recommended(study, root):
+    results = study("curriculum")  # Its table has the columns of transfer's.
+    methods = results.head.settings["predictors"]["methods"]
+    table = results.table("curriculum/gains").assign(gain=0.0, ci_low=-0.1, ci_high=0.1)
+    table = with_gain(table, table["arm"] == "easy-first", 5).replace("easy-first", "my-blend")
+    (root / "transfer").mkdir(exist_ok=True)
+    table.to_csv(root / "transfer/gains.csv", index=False)
+
+    methods["my-blend"] = {"kind": "average", "of": ["bpr", "regression"]}
+    assert "(my-blend)" in training.transfer(results).action
+    methods["my-blend"] = {"kind": "average", "of": ["bpr", "published"]}
+    assert training.transfer(results).action == training.TRANSFER.no_gain
 
 
 def test_a_budget_that_nothing_fits_says_so(study, root):

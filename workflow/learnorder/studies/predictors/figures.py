@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from learnorder.reporting import figure_files, names, style
 from learnorder.reporting import provenance as origin
 from learnorder.reporting.tables import read_csv
-from learnorder.studies.predictors.table import NEED_TRUE_SCORES, WORTH, best_buys, ranked
+from learnorder.studies.predictors.table import WORTH, best_buys, needing_true_scores, ranked
 
 SUBJECT = "Each predictor's quality, with the cheapest at the top."
 PANEL_WIDTH = 2.8  # Inches, at least.
@@ -49,7 +49,7 @@ def _draw_panel(axes: Axes, rows: pd.DataFrame, title: str, labels: list[str]) -
     for level in rows.loc[rows["predictor"] == "class-mean", title]:
         axes.axvline(level, label="Class mean", **style.BASELINE)
     if _has_several(rows):
-        best_so_far = rows[title].mask(rows["predictor"].isin(NEED_TRUE_SCORES)).cummax()
+        best_so_far = rows[title].where(rows["is_usable"]).cummax()
         label = "The best within this budget"
         axes.step(best_so_far, range(len(rows)), c=style.colour(1), lw=1, zorder=1, label=label)
     if style.room() < 2 * PANEL_WIDTH:  # Let the title extend over the predictors' names.
@@ -61,7 +61,10 @@ def _draw_panel(axes: Axes, rows: pd.DataFrame, title: str, labels: list[str]) -
 
 
 def draw(rows: pd.DataFrame, titles: list[str], starred: set[str]) -> Figure:
-    """Draw a panel for each of `titles`. `rows` are the `ranked` predictors, the cheapest first."""
+    """Draw a panel for each of `titles`. `rows` are the `ranked` predictors, the cheapest first.
+
+    Their column `is_usable` says whether a predictor does without the true scores.
+    """
     labels = _labels(rows, starred)
     lines = max(label.count("\n") + 1 for label in labels)
     height = 0.7 + (0.04 + 0.11 * lines) * len(rows)
@@ -69,7 +72,7 @@ def draw(rows: pd.DataFrame, titles: list[str], starred: set[str]) -> Figure:
     for axes, title in zip(panels, titles, strict=True):
         _draw_panel(axes, rows, title, labels)
     if _has_several(rows):
-        bold = rows.index.get_indexer(best_buys(rows).index)
+        bold = rows.index.get_indexer(best_buys(rows[rows["is_usable"]]).index)
         for axes in panels:
             ticks = axes.yaxis.get_major_ticks()
             for place in bold:
@@ -85,6 +88,7 @@ def main(
     head = origin.read(provenance).head
     measured = read_csv(table)
     rows = ranked(measured, head).sort_values(["seconds", "mean"])
+    rows["is_usable"] = ~rows["predictor"].isin(needing_true_scores(measured))
     starred = pretrained(measured)
 
     notes = ["Spearman correlation with the true C-scores. Seconds are those of one job."]

@@ -35,8 +35,6 @@ KINDS = {
 }
 LEARNT_JOINTLY = "The confidence of a network that learnt the source's classes and scores"
 MEASURES = {"confidence": "mean confidence", "aum": "mean margin", "el2n": "mean error"}
-# These are only for comparison, and never recommended.
-NEED_TRUE_SCORES = ["class-mean", "published"]
 WORTH = 0.02  # A slower predictor is worth its cost if it gains more than this in mean Spearman.
 CAPTION = (
     "Spearman with the true scores of the cscore study's test sets, and its 95% bootstrap "
@@ -116,10 +114,17 @@ def ranked(frame: pd.DataFrame, head: Head) -> pd.DataFrame:
     return table.sort_values("mean", ascending=False, kind="stable").reset_index(names="predictor")
 
 
+def needing_true_scores(frame: pd.DataFrame) -> set[str]:
+    """Return the predictors of predictors.csv that are only for comparison, never recommended.
+
+    On the source, the class mean is no oracle, but it still needs the training rows' true scores.
+    """
+    return {"class-mean", *frame.loc[frame["oracle"], "predictor"]}
+
+
 def best_buys(table: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of a `ranked` table that are worth their cost, the cheapest first."""
-    candidates = table[~table["predictor"].isin(NEED_TRUE_SCORES)]
-    by_cost = candidates.sort_values(["seconds", "mean"], ascending=[True, False])
+    by_cost = table.sort_values(["seconds", "mean"], ascending=[True, False])
     best = -1.0
     chosen = []
     for place, mean in by_cost["mean"].items():

@@ -11,7 +11,7 @@ from learnorder.reporting import names
 from learnorder.reporting.cells import with_spread
 from learnorder.studies.claims import conditions
 from learnorder.studies.predictors.knowledge import best_by_knowledge, needs_labels
-from learnorder.studies.predictors.table import NEED_TRUE_SCORES, meaning
+from learnorder.studies.predictors.table import meaning, needing_true_scores
 from learnorder.studies.report import papers
 from learnorder.studies.report.answers.answer import TOO_FEW_RUNS, Answer
 from learnorder.studies.report.page_tables import PageTable, page_table, with_row_names
@@ -93,7 +93,7 @@ def cscore(results: StudyResults) -> Answer:
 
 def best_within(table: pd.DataFrame, seconds: float) -> str | None:
     """Return the predictor with the best mean Spearman of those that take at most `seconds`."""
-    usable = table[~table["predictor"].isin(NEED_TRUE_SCORES)]
+    usable = table[~table["predictor"].isin(needing_true_scores(table))]
     by_predictor = usable.groupby("predictor", sort=False)
     means = by_predictor["spearman"].mean()
     # A predictor has a row for each test set, and its cost is that on the first.

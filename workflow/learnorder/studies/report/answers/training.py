@@ -183,12 +183,22 @@ def curriculum(results: StudyResults) -> Answer:
     return Answer(" ".join(dict.fromkeys(actions)), " ".join(reasons), tables, caveats)
 
 
+def _has_true_scores(predictor: str, results: StudyResults) -> bool:
+    """Say whether a predictor is the true C-scores, or a blend that contains them."""
+    method = results.head.settings["predictors"]["methods"].get(predictor)
+    if not method:
+        return predictor == "published"
+    parts = method.get("of", [])
+    return method["kind"] == "published" or any(_has_true_scores(part, results) for part in parts)
+
+
 def transfer(results: StudyResults) -> Answer:
     """Judge the predicted scores. A user has no true scores, so those only show the ceiling."""
     design = _design(results)
     table = results.table("transfer/gains")
     judged = worth.judge(table, design)
-    is_true = judged["arm"] == "published"
+    true_arms = [arm for arm in judged["arm"] if _has_true_scores(arm, results)]
+    is_true = judged["arm"].isin(true_arms)
     reasons = [_tally(judged[~is_true], "Against shuffling, a curriculum from predicted scores")]
     if is_true.any():
         reasons.append(_tally(judged[is_true], "One from the true C-scores"))
