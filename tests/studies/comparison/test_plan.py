@@ -4,6 +4,7 @@ from catalogues import catalogue
 from helpers import plan
 
 from learnorder.core import files
+from learnorder.errors import UserError
 from learnorder.planning.execute import make
 from learnorder.planning.steps import ancestry
 from learnorder.studies.curriculum import plan as curriculum
@@ -40,3 +41,16 @@ def test_a_length_in_steps_holds_under_a_recipe_of_many_epochs(workdir, name, st
         draws = recipe.epochs * entry.spec.order.arguments["length"]
         assert draws / recipe.batch_size == 50
         assert recipe.warmup_epochs / recipe.epochs == pytest.approx(1 / 30)
+
+
+@pytest.mark.parametrize(
+    ("name", "study", "section", "remedy"),
+    [
+        ("curriculum", curriculum, {"recipe": "cscore-paper"}, "another schedule"),
+        ("pruning", pruning, {"recipe": {"least_batches": 64}}, "least_batches to 1"),
+        ("transfer", transfer, {"augmentation": {"windowed": 0.5}}, "windowed to 0"),
+    ],
+)
+def test_a_length_in_steps_refuses_what_counts_in_epochs(workdir, name, study, section, remedy):
+    with pytest.raises(UserError, match=f"Under {name}.*, set {remedy}"):
+        study.experiment(catalogue({name: section}))

@@ -210,13 +210,23 @@ def noisy_rows(catalogue: Catalogue, split: Step, noise: float = 0.0) -> Rows:
     return Rows(images, split, "train", labels)
 
 
-def as_one_epoch(settings: Comparison) -> Changes:
+def as_one_epoch(settings: Comparison, section: str) -> Changes:
     """Return the changes for a case whose length is given in steps.
 
     Each arm's order then lists the rows of all those steps, and every further epoch would repeat
     it. The warm-up keeps its share of the training.
+
+    Raises:
+        UserError: If the settings, which are those under `section`, need real epochs.
     """
     recipe = settings.recipe
+    refusal = f"The study {section} trains for a number of steps, and has no epochs"
+    if recipe.schedule == "steps" and recipe.milestones:
+        raise UserError(f"{refusal} for milestones. Under {section}.recipe, set another schedule.")
+    if recipe.least_batches > 1:
+        raise UserError(f"{refusal} to fill. Under {section}.recipe, set least_batches to 1.")
+    if 0 < settings.augmentation.windowed < 1:
+        raise UserError(f"{refusal} to crop in. Under {section}.augmentation, set windowed to 0.")
     return {"recipe": {"epochs": 1, "warmup_epochs": recipe.warmup_epochs / recipe.epochs}}
 
 

@@ -80,11 +80,12 @@ def _arms(catalogue: Catalogue, train: Rows, noise: float, steps: int, seed: int
 def experiment(catalogue: Catalogue) -> Experiment:
     settings = catalogue.settings.curriculum
     sample = catalogue.sample(catalogue.settings.cscore.target, settings.rows)
+    one_epoch = as_one_epoch(settings, "curriculum")
     cases = []
     for noise, steps in product(settings.noise, settings.steps):
         train = noisy_rows(catalogue, sample, noise)
         arms = partial(_arms, catalogue, train, noise, steps)
-        cases.append(Case({"noise": noise, "steps": steps}, train, arms, as_one_epoch(settings)))
+        cases.append(Case({"noise": noise, "steps": steps}, train, arms, one_epoch))
     return compare(
         catalogue,
         STUDY,

@@ -119,11 +119,12 @@ def experiment(catalogue: Catalogue) -> Experiment:
     train = noisy_rows(catalogue, split)  # With no noise, so the labels are the true ones.
     ways = _ways(catalogue, train)
 
+    one_epoch = as_one_epoch(settings, "pruning")
     cases = []
     for steps in settings.steps:
         keys: Keys = {"steps": steps} if len(settings.steps) > 1 else {}
         arms = partial(_arms, catalogue, train, ways, steps)
-        cases.append(Case(keys, train, arms, as_one_epoch(settings)))
+        cases.append(Case(keys, train, arms, one_epoch))
     return compare(
         catalogue,
         STUDY,

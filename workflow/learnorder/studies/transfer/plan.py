@@ -44,10 +44,11 @@ def experiment(catalogue: Catalogue) -> Experiment:
     settings = catalogue.settings.transfer
     sample = catalogue.sample(catalogue.settings.cscore.target, settings.rows)
     train = noisy_rows(catalogue, sample, noise=0.0)
+    one_epoch = as_one_epoch(settings, "transfer")
     cases = []
     for steps in settings.steps:
         arms = partial(_arms, catalogue, train, steps)
-        cases.append(Case({"steps": steps}, train, arms, as_one_epoch(settings)))
+        cases.append(Case({"steps": steps}, train, arms, one_epoch))
     control: Keys = {"arm": "published"} if "published" in settings.predictors else {}
     return compare(
         catalogue,
