@@ -70,3 +70,13 @@ def test_a_job_shares_one_device_and_gets_no_help_from_another():
     timetable.close(first, 150, 150)
     timetable.close(second, 300, 300)
     assert (first.work, second.work) == (100, 300)
+
+
+def test_a_job_goes_to_the_device_that_has_become_idle():
+    timetable = Timetable(devices=2)
+    first = timetable.book(0, 0, 10)
+    second = timetable.book(0, 0, 20)
+    timetable.book(0, 0, 500)  # Beside the first.
+    timetable.close(first, 20, 20)
+    timetable.close(second, 20, 20)
+    assert timetable.end_of(20, 0, 100) == 120

@@ -9,7 +9,7 @@ Times such as `now` are readings of one clock, in seconds.
 
 import math
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import pairwise
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Booking:
     launched: float
     trains_from: float
     work: float
-    slot: int  # Slots go round the devices: with two, 0 and 2 are on the first, 1 and 3 the second.
+    device: int
     ended: float = math.inf
 
 
@@ -32,7 +32,7 @@ class Timetable:
 
     def book(self, now: float, start_seconds: float, work: float) -> Booking:
         """Add a job that is launched now, and needs `start_seconds` to start up."""
-        booking = Booking(now, now + start_seconds, work, self._free_slot())
+        booking = Booking(now, now + start_seconds, work, self._next_device())
         self.bookings.append(booking)
         return booking
 
@@ -64,22 +64,22 @@ class Timetable:
         (other,) = neighbours
         return now < other.launched + other.work / 2
 
-    def _free_slot(self) -> int:
-        """Return the slot of the next job: the lowest free one, as `hardware.free_slot` gives."""
-        taken = {each.slot for each in self.bookings if each.ended == math.inf}
-        return next(slot for slot in count() if slot not in taken)
+    def _next_device(self) -> int:
+        """Return the first of the devices with the fewest jobs, as `hardware.free_slot` does."""
+        in_use = [each.device for each in self.bookings if each.ended == math.inf]
+        return min(range(self.devices), key=in_use.count)
 
-    def _on_device_of(self, slot: int) -> list[Booking]:
-        """Return the jobs, running or ended, on the device that has this slot."""
-        return [each for each in self.bookings if each.slot % self.devices == slot % self.devices]
+    def _on_device(self, device: int) -> list[Booking]:
+        """Return the device's jobs, running or ended."""
+        return [each for each in self.bookings if each.device == device]
 
     def _neighbours(self) -> list[Booking]:
         """Return the running jobs with which the next job would share its device."""
-        return [each for each in self._on_device_of(self._free_slot()) if each.ended == math.inf]
+        return [each for each in self._on_device(self._next_device()) if each.ended == math.inf]
 
     def _work_done(self, booking: Booking, now: float) -> float:
         """Add up the job's share of its device, between the moments when a job began or ended."""
-        on_device = self._on_device_of(booking.slot)
+        on_device = self._on_device(booking.device)
         changes = {now}
         for each in on_device:
             changes |= {each.trains_from, each.ended}

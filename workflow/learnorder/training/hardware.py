@@ -13,11 +13,11 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import torch
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from learnorder import __version__
 from learnorder.core.progress import log
@@ -59,28 +59,38 @@ def _usable_gpus() -> dict[str, int]:
 def free_slot(gpus: list[str], per_gpu: int, folder: Path) -> Iterator[int]:
     """Wait for a free slot on one of the GPUs, and yield that GPU's position in `gpus`.
 
-    A slot is a lock file in `folder`. Every GPU gets one job before any gets a second.
+    A slot is a lock file in `folder`. The job goes to the first of the GPUs with the fewest jobs.
     """
     # Each SLURM job has slots of its own: if SLURM shares a GPU, its jobs need not wait.
-    owner = f"{os.getuid()}-{os.getenv('SLURM_JOB_ID', '')}"
+    prefix = f"learnorder-{os.getuid()}-{os.getenv('SLURM_JOB_ID', '')}"
     waiting = False
     while True:
-        for slot in range(per_gpu):
-            for index, gpu in enumerate(gpus):
-                lock = FileLock(folder / f"learnorder-{owner}-{gpu}-{slot}.lock")
-                try:
-                    lock.acquire(blocking=False)
-                except Timeout:
-                    continue
-                try:
-                    yield index
-                finally:
-                    lock.release()
-                return
+        # One job chooses at a time, since trying a slot makes it look taken to the others.
+        with FileLock(folder / f"{prefix}-choosing.lock"):
+            free = [_free_locks(folder, f"{prefix}-{gpu}", per_gpu) for gpu in gpus]
+            most_free = max(free, key=len)
+            if most_free:
+                lock = most_free[0]
+                lock.acquire()
+                break
         if not waiting:
             log.info("Waiting for a free GPU. jobs_per_gpu lets several jobs share one.")
         waiting = True
         time.sleep(1)
+    try:
+        yield free.index(most_free)
+    finally:
+        lock.release()
+
+
+def _free_locks(folder: Path, stem: str, count: int) -> list[BaseFileLock]:
+    """Return the locks of those of one GPU's slots that no job holds."""
+    free: list[BaseFileLock] = []
+    for slot in range(count):
+        lock = FileLock(folder / f"{stem}-{slot}.lock")
+        with suppress(Timeout), lock.acquire(blocking=False):
+            free.append(lock)
+    return free
 
 
 def has_native_bfloat16(device: torch.device) -> bool:
