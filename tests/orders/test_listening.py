@@ -109,6 +109,13 @@ def test_a_sampler_gives_each_rows_weight():
     assert OrderSampler(range(4)).weights([0, 2]).tolist() == [1, 1]
 
 
+def test_a_row_that_comes_twice_must_keep_its_weight():
+    sampler = OrderSampler(range(4), Given, answer=Draw([2, 0, 2], [0.1, 3, 0.1]))
+    assert sampler.weights([2, 0]).tolist() == pytest.approx([0.1, 3])
+    with pytest.raises(UserError, match="row 2 different weights"):
+        OrderSampler(range(4), Given, answer=Draw([2, 0, 2], [0.1, 3, 1]))
+
+
 @pytest.mark.parametrize(
     ("kind", "options", "message"),
     [

@@ -36,7 +36,7 @@ from learnorder.orders import ranks
 from learnorder.orders.batch import as_step
 from learnorder.orders.epochs import Epochs
 from learnorder.orders.file import checksum, write_order
-from learnorder.orders.protocol import Order
+from learnorder.orders.protocol import Draw, Order
 from learnorder.orders.ranks import ALONE, Place
 
 STATE_FORMAT = 1
@@ -93,6 +93,7 @@ class EpochSampler(DistributedSampler[int]):
     def _enter(self, epoch: int) -> None:
         """Move to the start of an epoch."""
         draw = self._epochs.draw(epoch)
+        self._row_weights = _weights_by_row(draw, self._epochs.count)
         self.epoch = epoch
         self.order = draw.rows
         self._checksum = checksum(draw.rows)
@@ -102,12 +103,6 @@ class EpochSampler(DistributedSampler[int]):
         # a shorter pass may have been only a look at the first batches.
         self._is_mostly_dealt = False
         self._has_observed = False
-        self._row_weights = None
-        if draw.weights is not None:
-            # `weights` looks them up by row, so a row that comes twice has one weight for both.
-            by_row = np.ones(self._epochs.count or draw.rows.max() + 1, np.float32)
-            by_row[draw.rows] = draw.weights
-            self._row_weights = torch.from_numpy(by_row)
         # StatefulDataLoader takes our state as its workers fetch, ahead of the training. So all
         # the states of an epoch share this dict, and `observe` keeps it up to date.
         self._learnt = self._epochs.state_dict() if self._listens else {}
@@ -274,6 +269,21 @@ class EpochSampler(DistributedSampler[int]):
     def save(self, path: Path | str) -> None:
         """Export this epoch's whole order, as one process would get it."""
         write_order(path, self.order)
+
+
+def _weights_by_row(draw: Draw, count: int | None) -> Tensor | None:
+    """Return the table in which `weights` looks rows up, or None if the order gives no weights."""
+    if draw.weights is None:
+        return None
+    by_row = np.ones(count or draw.rows.max() + 1, np.float32)
+    by_row[draw.rows] = draw.weights
+    ambiguous = draw.rows[by_row[draw.rows] != draw.weights]
+    if ambiguous.size:
+        raise UserError(
+            f"The order gives row {ambiguous[0]} different weights in one epoch. A sampler looks "
+            "weights up by row, so give a row the same weight at each of its visits."
+        )
+    return torch.from_numpy(by_row)
 
 
 def _given_place(rank: int | None, world_size: int | None) -> Place | None:
