@@ -7,10 +7,12 @@ the source's test rows, and "train", which is the sample itself.
 
 from dataclasses import replace
 from itertools import product
+from math import ceil
 
 from learnorder.planning.catalogue import Catalogue
 from learnorder.planning.runs import Keys, PlannedRun
 from learnorder.planning.shared import changed, run_spec
+from learnorder.settings.fields import Changes
 from learnorder.settings.model import Settings
 from learnorder.settings.spec import Objective
 from learnorder.settings.studies import CScore, Sample
@@ -48,11 +50,12 @@ def _losses(study: CScore) -> dict[str, Objective]:
 
 def _training(settings: Settings, epochs: int) -> CScore:
     """Return the cscore study's settings, with these `epochs` and this study's augmentation."""
-    warmup_epochs = min(settings.cscore.recipe.warmup_epochs, epochs)
-    changes = {
-        "recipe": {"epochs": epochs, "warmup_epochs": warmup_epochs},
-        "augmentation": settings.overfitting.augmentation,
-    }
+    full = settings.cscore.recipe
+    recipe: Changes = {"epochs": epochs, "warmup_epochs": min(full.warmup_epochs, epochs)}
+    if full.schedule == "steps":
+        # The rate must decay within a shorter run too, so each milestone keeps its share of it.
+        recipe["milestones"] = [ceil(epoch * epochs / full.epochs) for epoch in full.milestones]
+    changes = {"recipe": recipe, "augmentation": settings.overfitting.augmentation}
     return changed(settings.cscore, changes, "overfitting")
 
 
