@@ -68,3 +68,8 @@ def test_balance_removes_the_effect(ratio, seeds, verdict):
     )
     arms = arms.assign(source=np.where(arms["batch_size"] == 8, "balanced", "order"), setting="a")
     assert ordering.balance_removes_it(ordering.balance_tables(arms)).verdict == verdict
+
+
+def test_runs_that_all_collapse_to_chance_do_not_pass_for_a_perfect_correlation():
+    collapsed = grid().assign(acc1=0.01)  # The mean of ten of these is not quite 0.01.
+    assert np.isnan(ordering.carried_share(collapsed).value)

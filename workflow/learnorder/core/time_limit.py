@@ -55,6 +55,7 @@ class TimeLimit:
 
     def _stop(self, job: subprocess.Popen) -> None:
         """End a command and all processes that it started, first gently and then by force."""
+        # SIGKILL follows even if the command has ended, since it may have left workers behind.
         for number in (signal.SIGTERM, signal.SIGKILL):
             with suppress(ProcessLookupError, subprocess.TimeoutExpired):
                 os.killpg(job.pid, number)

@@ -16,7 +16,7 @@ from sklearn.cluster import KMeans
 from learnorder.core import files
 from learnorder.core.streams import stream
 
-LINKS = 20  # Each image is linked to so many of its nearest neighbours.
+LINKS = 20  # Each image is linked to this many of its nearest neighbours.
 TOLERANCE = 1e-3  # The relative accuracy of the eigenvalues.
 
 
@@ -43,7 +43,8 @@ def cluster(neighbours: np.ndarray, clusters: int) -> np.ndarray:
     vectors = embedding(neighbours[:, :LINKS], clusters)
     found = KMeans(clusters, n_init=3, random_state=0).fit_predict(vectors)
     _, first_images, codes = np.unique(found, return_index=True, return_inverse=True)
-    return first_images.argsort().argsort()[codes]  # Two argsorts give each first image's rank.
+    new_numbers = first_images.argsort().argsort()  # Two argsorts give each first image's rank.
+    return new_numbers[codes]
 
 
 def main(data: Path, neighbours: Path, output: Path, split: Path | None = None) -> None:

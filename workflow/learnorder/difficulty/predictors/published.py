@@ -1,4 +1,4 @@
-"""The true C-scores themselves: the most that any predictor could give to a curriculum."""
+"""The true C-scores themselves. They show what a perfect predictor would give a curriculum."""
 
 import numpy as np
 

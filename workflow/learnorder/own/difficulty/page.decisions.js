@@ -11,7 +11,10 @@
 // `data` holds the lists and images of contents.py, and the ScriptData of page.py. An image is a
 // Facts of cards.py. Its `digest` is the hash of its bytes, then a code for its split and class,
 // and then "-dup" if another file has the same bytes. Its `first` is the number of its label in the
-// first input, before any decision.
+// first input, before any decision. Its `label` is the one with which it was scored, if it was.
+//
+// `data.taken` has the times of the record's rows, and `data.classes` identifies the class names
+// that this page shows. `data.trusts` says whether a copy counts before the user has confirmed it.
 //
 // The files page.*.js and page.js are joined into one script, and share their names.
 
@@ -55,8 +58,8 @@ function shownLabel(image) {
   return data.labels[image.label ?? image.first];
 }
 
-// The user may have renamed classes since a row was made, so each row names the state of the
-// classes that its page showed. Return its label under this page's names, or null if that is
+// The user may have renamed classes since a row was made, so each row holds the `data.classes`
+// of the page that made it. Return its label under this page's names, or null if that is
 // unknown: the class was split up, or the row comes from a later page in another tab.
 function labelToday(row) {
   if (!row.classes || row.classes === data.classes) return row.label;
@@ -108,6 +111,8 @@ function loadPending() {
     const unrecorded = rows.filter((row) => !recordedTimes.has(row.time));
     // The rows that release 0.2.0 stored name no state of the classes.
     pending = new Map(unrecorded.map((row) => [subjectOf(row), { classes: "", ...row }]));
+    // Another tab's times may lie ahead of the clock, after it has decided many images at once.
+    latestTime = rows.reduce((most, row) => Math.max(most, Date.parse(row.time) || 0), latestTime);
   } catch {
     isRemembered = false;
   }
@@ -221,8 +226,8 @@ function isFixedTie(kind) {
 // `image.ties` lists its matches in later splits, each by its number in `data.images`. `bound` says
 // that it also leaks into an image that is not listed.
 function leakOf(image) {
-  for (const [row, kind] of image.ties ?? []) {
-    const other = data.images[row];
+  for (const [number, kind] of image.ties ?? []) {
+    const other = data.images[number];
     if (decisionOn(other).action === "drop") continue;
     const reason = `Will be removed: it leaks into ${plain(other.path)}. To save it, drop that image`;
     if (isFixedTie(kind)) return `${reason}.`;

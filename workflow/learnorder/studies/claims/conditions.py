@@ -37,7 +37,7 @@ def cscore_training(results: StudyResults, changes: networks.Section | None = No
     study = results.head.settings["cscore"]
     changes = changes or {}
     network = changes.get("network", {})
-    if "name" not in network:
+    if "name" not in network:  # A network that is named anew keeps nothing of the study's.
         network = study["network"] | network
     recipe = study["recipe"] | changes.get("recipe", {})
     epochs = counted(int(recipe["epochs"]), "epoch")
@@ -72,7 +72,8 @@ def unfinished_networks(metrics: pd.DataFrame) -> list[str]:
     finished = finished_networks(metrics)
     if len(finished) == metrics["model"].nunique():
         return []
-    return [f"Only {' and '.join(map(names.network, finished))} has enough runs to count."]
+    verb = "has" if len(finished) == 1 else "have"
+    return [f"Only {' and '.join(map(names.network, finished))} {verb} enough runs to count."]
 
 
 def accuracy_range(metrics: pd.DataFrame) -> str:

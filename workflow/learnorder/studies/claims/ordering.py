@@ -6,6 +6,9 @@ fold. Every setting uses the same folds, so the intervals are jackknives over th
 For that, `_products` replaces the axis of the n folds by one of n + 1 *samples*: all folds, and
 then all but each fold in turn. The statistics keep that last axis, and `_intervals` reduces it to
 an interval. The last rule reads the study `noise` instead of the grid.
+
+A claim of an effect holds if every interval lies above its `threshold`, the value for no effect.
+It fails if one lies below `negligible`, and is otherwise inconclusive.
 """
 
 from collections.abc import Callable
@@ -71,14 +74,21 @@ def as_cube(metrics: pd.DataFrame) -> np.ndarray | None:
     return cube
 
 
+def _deviations(values: np.ndarray) -> np.ndarray:
+    """Subtract the mean over the folds. Folds that are all equal give exactly 0."""
+    shifted = values - values[..., :1]  # Only the mean of zeros is never rounded.
+    return shifted - shifted.mean(-1, keepdims=True)
+
+
 def _products(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Sum the products of two arrays' deviations from their means, over the folds.
 
     The result's last axis has the sum over all folds, and then that without each fold in turn.
-    The jackknife needs those, and a simulation has no time to compute each from the start.
+    The jackknife needs those. They come from one formula, since power.py tries each rule on
+    thousands of simulated grids.
     """
     folds = one.shape[-1]
-    each = (one - one.mean(-1, keepdims=True)) * (other - other.mean(-1, keepdims=True))
+    each = _deviations(one) * _deviations(other)
     total = each.sum(-1, keepdims=True)
     without = total - each * folds / (folds - 1)  # Leaving out a fold also moves the means.
     without[abs(without) < ROUNDING * abs(total)] = 0
@@ -128,7 +138,7 @@ def _intervals(
         if cube.shape[axis] > 1:
             with np.errstate(divide="ignore", invalid="ignore"):
                 values = statistic(axis, cube)
-                intervals[name] = jackknife_interval(float(values[0]), values[1:], len(axes))
+                intervals[name] = jackknife_interval(float(values[0]), values[1:], tests=len(axes))
         else:
             intervals[name] = Interval()
     return intervals
@@ -143,7 +153,7 @@ def order_matters(cube: np.ndarray) -> Finding:
     """
     shares = _intervals(_mean_correlation, {"All settings together": SEEDS}, cube)
     quantity = "The share of the order's variance that carries across seeds"
-    return all_above(quantity, shares, 0, NEGLIGIBLE_SHARE)
+    return all_above(quantity, shares, threshold=0, negligible=NEGLIGIBLE_SHARE)
 
 
 def carried_share(metrics: pd.DataFrame) -> Interval:
@@ -160,7 +170,7 @@ def good_order_stays_good(cube: np.ndarray) -> Finding:
     axes = {"Across rates": RATES, "Across batch sizes": BATCHES, "Across networks": NETWORKS}
     correlations = _intervals(_mean_correlation, axes, cube)
     quantity = "The correlation of the folds' accuracies between two settings"
-    return all_above(quantity, correlations, 0, NEGLIGIBLE_SHARE)
+    return all_above(quantity, correlations, threshold=0, negligible=NEGLIGIBLE_SHARE)
 
 
 def larger_at_high_rate_and_batch(cube: np.ndarray) -> Finding:
@@ -169,7 +179,7 @@ def larger_at_high_rate_and_batch(cube: np.ndarray) -> Finding:
     log_ratios = _intervals(_log_ratio, axes, cube)
     ratios = {name: log_ratio.map(np.exp) for name, log_ratio in log_ratios.items()}
     quantity = "The ratio of the standard deviations of accuracy across folds"
-    return all_above(quantity, ratios, 1, NEGLIGIBLE_RATIO)
+    return all_above(quantity, ratios, threshold=1, negligible=NEGLIGIBLE_RATIO)
 
 
 def balance_tables(noise: pd.DataFrame) -> dict[str, BalanceTables]:

@@ -15,7 +15,7 @@ CAPTION = (
 )
 
 
-def split(metrics: pd.DataFrame) -> pd.DataFrame:
+def by_setting(metrics: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each setting, with each component of its variance and its interval."""
     rows = []
     for name, runs in metrics.groupby("setting", sort=False):
@@ -35,4 +35,4 @@ def main(metrics: Path, provenance: Path, table: Path) -> None:
     size = f"Folds: {measured['fold'].nunique()}; seeds: {measured['seed'].nunique()}."
     caption = f"{CAPTION} {size} {origin.scope(about)}{origin.divergence(runs)}"
     caption += "".join(f" {note.capitalize()}." for note in origin.mixed_machines(runs))
-    write_table(table, split(measured), caption)
+    write_table(table, by_setting(measured), caption)

@@ -1,7 +1,8 @@
-"""Learn the classes, with a confidence in each image that equals its C-score.
+"""Learn the classes, with a confidence in each image that follows its C-score.
 
 The loss is cross-entropy with label smoothing, where each image's smoothing is 1 - its C-score.
-The network's confidence in a new image is then its predicted score, which needs no label.
+The network's confidence in a new image is then its predicted score, which needs no label. With K
+classes it is never below 1 / K: for a score s, the loss is lowest at s + (1 - s) / K.
 docs/methods.md says how the loss was chosen.
 """
 
