@@ -15,7 +15,7 @@ from learnorder.reporting import provenance
 from learnorder.settings.layers import merge, read_yaml
 
 pytestmark = pytest.mark.slow
-FIGURES = 17
+FIGURES = 19
 
 
 @pytest.fixture(scope="module")

@@ -64,17 +64,23 @@ def test_a_predictor_that_reads_the_true_scores_is_not_recommended():
 
 
 def test_a_curriculum_from_a_blend_with_the_true_scores_is_not_recommended(study, root):
-    results = study("curriculum")  # Its table has the columns of transfer's.
+    results = study("transfer")
     methods = results.head.settings["predictors"]["methods"]
-    table = results.table("curriculum/gains").assign(gain=0.0, ci_low=-0.1, ci_high=0.1)
-    table = with_gain(table, table["arm"] == "easy-first", 5).replace("easy-first", "my-blend")
-    (root / "transfer").mkdir(exist_ok=True)
-    table.to_csv(root / "transfer/gains.csv", index=False)
+    edit(root, "transfer/gains", lambda table: with_gain(table, table["arm"] == "bpr", 5))
+    edit(root, "transfer/gains", lambda table: table.replace("bpr", "my-blend"))
 
     methods["my-blend"] = {"kind": "average", "of": ["bpr", "regression"]}
     assert "(my-blend)" in training.transfer(results).action
     methods["my-blend"] = {"kind": "average", "of": ["bpr", "published"]}
     assert training.transfer(results).action == training.TRANSFER.no_gain
+
+
+def test_predicted_scores_are_not_advised_although_the_true_ones_gain(study, root):
+    table = pd.read_csv(root / "transfer/gains.csv")
+    assert list(table.query("ci_low > 0")["arm"]) == ["published"]
+    answer = by_study.answer(study("transfer"))
+    assert answer.action == "Do not build a curriculum from predicted scores."
+    assert "predicted scores gains significantly in 0 of 6 cases, and loses in 2." in answer.reason
 
 
 def test_a_budget_that_nothing_fits_says_so(study, root):
