@@ -103,7 +103,7 @@ class Stopwatch:
     def __init__(self, device: torch.device, machine: Machine) -> None:
         self.device = device
         self.machine = machine
-        self.trials: dict[str, Speed] = {}  # Shared by kinds that differ only in batch size.
+        self.speeds: dict[str, Speed] = {}  # The timings so far, by a digest of the work.
 
     def speed(self, kind: Kind) -> Speed:
         """Time one kind of work. Raise a UserError if it does not fit the GPU."""
@@ -122,18 +122,23 @@ class Stopwatch:
         if self.device.type != "cpu" or batch <= small_batch:
             return self._time(run, shape, batch, FULL)
 
-        but_for_recipe = run.model_dump(mode="json", exclude={"recipe"})
-        key = files.digest([but_for_recipe, run.recipe.optimizer, shape.side])
-        if key not in self.trials:
-            self.trials[key] = self._time(run, shape, small_batch, TRIAL)
-        trial = self.trials[key]
+        trial = self._time_once(run, shape, small_batch, TRIAL)
         if trial.trained * small_batch >= SLOW_STEP_SECONDS:
             return trial
 
-        affordable_batch = int(SECONDS / trial.trained)  # One step of it takes `SECONDS`.
-        speed = self._time(run, shape, min(batch, affordable_batch), FULL)
+        # The timed steps of this batch take `SECONDS` together.
+        affordable_batch = int(SECONDS / FULL.timed_steps / trial.trained)
+        speed = self._time_once(run, shape, min(batch, affordable_batch), FULL)
         # The trial came first, and so has paid for most of the warming.
         return speed.model_copy(update={"warming": speed.warming + trial.warming})
+
+    def _time_once(self, run: TimedRun, shape: Shape, batch: int, effort: Effort) -> Speed:
+        """Like `_time`, but kinds that differ only in their own batch size share the timing."""
+        but_for_recipe = run.model_dump(mode="json", exclude={"recipe"})
+        key = files.digest([but_for_recipe, run.recipe.optimizer, shape.side, batch, list(effort)])
+        if key not in self.speeds:
+            self.speeds[key] = self._time(run, shape, batch, effort)
+        return self.speeds[key]
 
     def _time(self, run: TimedRun, shape: Shape, batch: int, effort: Effort) -> Speed:
         with tempfile.TemporaryDirectory() as scratch:
