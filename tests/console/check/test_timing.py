@@ -14,7 +14,7 @@ def timed_run(batch_size):
 
 
 @pytest.mark.parametrize(
-    ("image_seconds", "batches"), [(1e-4, [16, 256, 512]), (5e-3, [16, 200, 200]), (0.05, [16])]
+    ("image_seconds", "batches"), [(1e-4, [16, 256, 512]), (5e-3, [16, 66]), (0.05, [16])]
 )
 def test_a_cpu_times_a_slow_network_once_and_on_a_small_batch(monkeypatch, image_seconds, batches):
     timed = []
