@@ -50,6 +50,32 @@ class Tally(NamedTuple):
         return self.above_shuffling > 0 and not self.below_shuffling
 
 
+class Rule(NamedTuple):
+    """A test that was set before the runs, and the action for each of its outcomes."""
+
+    name: str  # It names the answer's tables in the page.
+    is_met: Callable[[Tally], bool]
+    if_met: str
+    if_not: str
+
+    def action(self, tally: Tally) -> str:
+        return self.if_met if self.is_met(tally) else self.if_not
+
+
+ON_CIFAR = Rule(
+    name="adaptive",
+    is_met=lambda tally: tally.is_recommended,
+    if_met="Give your DataLoader an AdaptiveSampler.",
+    if_not="Keep shuffling: AdaptiveSampler does not gain reliably.",
+)
+ON_OTHER_DATA = Rule(
+    name="confirmation",
+    is_met=lambda tally: tally.is_confirmed,
+    if_met="It gains there too, so try it on your own data.",
+    if_not="That is not confirmed. Compare it with shuffling before you use it on other data.",
+)
+
+
 def _tables(name: str, rows: pd.DataFrame) -> list[PageTable]:
     gains = rows[[*CASE, "gain", "ci_low", "ci_high"]]
     over_infobatch = rows[[*CASE, "vs_infobatch", "vs_infobatch_low", "vs_infobatch_high"]]
@@ -68,18 +94,15 @@ def _tables(name: str, rows: pd.DataFrame) -> list[PageTable]:
     ]
 
 
-def _answer(results: StudyResults, name: str, advise: Callable[[Tally], str]) -> Answer:
-    """Count the order's gains and losses, and let `advise` choose the action if no run is missing.
-
-    `name` names the answer's tables in the page.
-    """
+def _answer(results: StudyResults, rule: Rule) -> Answer:
+    """Count the order's gains and losses, and apply the rule if no run is missing."""
     table = results.table("adaptive/gains")
     rows = table[table["arm"] == "adaptive"]
     tally = Tally.of(rows)
     if not tally.cases:
         return Answer(TOO_FEW_RUNS, "No case has been tested with two seeds yet.")
 
-    action = UNFINISHED if results.head.partial else advise(tally)
+    action = UNFINISHED if results.head.partial else rule.action(tally)
     reason = (
         f"At equal steps it beats shuffling in {tally.above_shuffling} of "
         f"{counted(tally.cases, 'case')}, and loses in {tally.below_shuffling or 'none'}. "
@@ -90,26 +113,15 @@ def _answer(results: StudyResults, name: str, advise: Callable[[Tally], str]) ->
     design = results.head.comparison
     assert design
     caveats = [RANDOM_NOISE] if rows["noise"].any() else []
-    return Answer(action, reason, _tables(name, rows), [*caveats, *rate_caveats(table, design)])
+    caveats += rate_caveats(table, design)
+    return Answer(action, reason, _tables(rule.name, rows), caveats)
 
 
 def adaptive(results: StudyResults) -> Answer:
     """Recommend the adaptive order only if it meets the rule that was set before its runs."""
-
-    def advise(tally: Tally) -> str:
-        if tally.is_recommended:
-            return "Give your DataLoader an AdaptiveSampler."
-        return "Keep shuffling: AdaptiveSampler does not gain reliably."
-
-    return _answer(results, "adaptive", advise)
+    return _answer(results, ON_CIFAR)
 
 
 def confirmation(results: StudyResults) -> Answer:
     """Judge the runs on data that had no part in the order's design, by their own rule."""
-
-    def advise(tally: Tally) -> str:
-        if tally.is_confirmed:
-            return "It gains there too, so try it on your own data."
-        return "That is not confirmed. Compare it with shuffling before you use it on other data."
-
-    return _answer(results, "confirmation", advise)
+    return _answer(results, ON_OTHER_DATA)
