@@ -17,6 +17,15 @@ MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+# It matches up to the character that would turn a line of a paragraph into another kind of block.
+BEFORE_BLOCK_MARK = re.compile(
+    r"""
+    ^(?=\#+\s | [-=]+$)        # A heading, or the line under one.
+    | ^(?=[-+]\s | >)           # A list or a quotation, but not "-0.26".
+    | (?:\A\d+ | ^1)(?=[.)]\s)  # A numbered list. Within a paragraph, only 1 starts one.
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def escape(text: str) -> str:
@@ -31,7 +40,13 @@ def table(columns: Sequence[Column], caption: str, notes: Sequence[str]) -> str:
     opening = textwrap.fill(
         escape(caption), CAPTION_WIDTH, break_on_hyphens=False, break_long_words=False
     )
-    return "\n\n".join([opening, "\n".join(lines), *map(escape, notes)]) + "\n"
+    closing = [_as_paragraph(escape(note)) for note in notes]
+    return "\n\n".join([_as_paragraph(opening), "\n".join(lines), *closing]) + "\n"
+
+
+def _as_paragraph(text: str) -> str:
+    """Escape whatever would start a heading, a list or a quotation."""
+    return BEFORE_BLOCK_MARK.sub(r"\g<0>\\", text)
 
 
 def _padded(column: Column) -> list[str]:
