@@ -23,7 +23,7 @@ LOGGING_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "cr
 
 def source_digest(source: str) -> str:
     """Return a digest of the `essence` of a user's source."""
-    return digest(essence(ast.parse(source), is_users=True))
+    return digest(essence(ast.parse(source)))
 
 
 def imports(tree: ast.AST, package: str) -> Iterator[str]:
@@ -51,36 +51,36 @@ def _statements(tree: ast.AST) -> Iterator[ast.AST]:
             waiting += getattr(node, block, ())
 
 
-def essence(node: Any, is_users: bool = False) -> Any:
+def essence(node: Any) -> Any:
     """Return a syntax tree as JSON, without its prose. It is the same on every supported Python."""
     if isinstance(node, list):
-        return [essence(item, is_users) for item in node if not _is_prose(item, is_users)]
+        return [essence(item) for item in node if not _is_prose(item)]
     if not isinstance(node, ast.AST):
         return repr(node)
     if isinstance(node, ast.Raise):
         return "raise"
     if isinstance(node, ast.AnnAssign) and node.value:
-        return essence(ast.Assign([node.target], node.value), is_users)
+        return essence(ast.Assign([node.target], node.value))
     if isinstance(node, ast.JoinedStr):  # Python 3.12 pads f-strings with empty parts.
         parts = [part for part in node.values if getattr(part, "value", None) != ""]
-        return [essence(part, is_users) for part in parts]
+        return [essence(part) for part in parts]
     fields = {}
     for name in node._fields:
         value = getattr(node, name, None)
         is_empty = value in (None, [])  # A later Python may add a field that this one lacks.
         if name not in IGNORED_FIELDS and not is_empty:
-            fields[name] = essence(value, is_users)
+            fields[name] = essence(value)
     return [type(node).__name__, fields]
 
 
-def _is_prose(node: Any, is_users: bool) -> bool:
+def _is_prose(node: Any) -> bool:
     """Whether a statement is a docstring, or a call such as `log.info(...)`.
 
-    In a user's code, `log` may be a tensor, so a call such as `log.clamp_(...)` is no prose.
+    `log` may also be a tensor, so a call such as `log.clamp_(...)` is no prose.
     """
     match node:
         case ast.Expr(value=ast.Constant(value=str())):
             return True
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id="log"), attr=method))):
-            return method in LOGGING_METHODS or not is_users
+            return method in LOGGING_METHODS
     return False

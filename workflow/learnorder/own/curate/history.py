@@ -82,11 +82,11 @@ class History:
         """Read record.csv, or else infer the decisions of release 0.1.0, which had none."""
         file = self._earlier_folder / FILE
         owner = self._earlier_owner
-        log = ClassLog(self._earlier_folder, self.first)
+        class_log = ClassLog(self._earlier_folder, self.first)
         if owner is None:
-            return Record(self.first, file, Intake(), log)
+            return Record(self.first, file, Intake(), class_log)
         intake = Intake(set(owner.get("taken", [])), owner.get("typed", {}))
-        record = Record(self.first, file, intake, log)
+        record = Record(self.first, file, intake, class_log)
         is_of_first_release = "taken" not in owner and not file.exists()
         if is_of_first_release:
             migration = Migration(self._earlier_folder, owner, self.first)
@@ -187,14 +187,15 @@ class History:
         folder = self.results.folder
         is_curating = folder / "curated.csv" in outputs
         is_inherited = self._earlier_folder != folder
-        log = self.record.log  # Which images each class had, by which renamed classes are found.
-        log.save_states(folder)
+        # The log says which images each class had, by which renamed classes are found.
+        class_log = self.record.log
+        class_log.save_states(folder)
         # A command that only looks, such as `difficulty` without `decisions=`, leaves record.csv.
         if self.record.has_news or is_inherited or is_curating:
             self._save_record()
-            log.save_record_state(folder, self.record.stranded_states())
-        elif not log.of_record:  # The record, if there is one, is of an earlier release.
-            log.save_record_state(folder, stranded={})
+            class_log.save_record_state(folder, self.record.stranded_states())
+        elif not class_log.of_record:  # The record, if there is one, is of an earlier release.
+            class_log.save_record_state(folder, stranded={})
         self._move_aside([file for file in outputs if file.parent == folder])
         is_input_our_table = self.results.origin and self.results.given.parent == folder.resolve()
         if is_input_our_table:
