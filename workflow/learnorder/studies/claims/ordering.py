@@ -12,7 +12,6 @@ It fails if one lies below `negligible`, and is otherwise inconclusive.
 """
 
 from collections.abc import Callable
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -105,14 +104,16 @@ def _mean_correlation(axis: int, cube: np.ndarray) -> np.ndarray:
 
     Along `SEEDS`, these are two seeds of one setting. The result has a value for each sample.
     """
-    correlations = []
-    for one, other in combinations(np.moveaxis(cube, axis, 0), 2):
-        if axis != SEEDS:  # Pair every seed of one setting with every seed of the other.
-            one = one[..., :, None, :]
-            other = other[..., None, :, :]
-        spreads = np.sqrt(_products(one, one) * _products(other, other))
-        correlations.append(_products(one, other) / np.where(spreads > 0, spreads, np.nan))
-    return _mean_of_settings(np.array(correlations))
+    levels = np.moveaxis(cube, axis, 0)
+    firsts, seconds = np.triu_indices(len(levels), k=1)  # Every pair of levels, once.
+    one = levels[firsts]
+    other = levels[seconds]
+    if axis != SEEDS:  # Pair every seed of one setting with every seed of the other.
+        one = one[..., :, None, :]
+        other = other[..., None, :, :]
+    spreads = np.sqrt(_products(one, one) * _products(other, other))
+    correlations = _products(one, other) / np.where(spreads > 0, spreads, np.nan)
+    return _mean_of_settings(correlations)
 
 
 def _log_ratio(axis: int, cube: np.ndarray) -> np.ndarray:
