@@ -134,3 +134,27 @@ def test_after_kill_9_the_warm_process_goes_and_its_job_finishes(library):
         assert process.returncode == 0
         process, seen = job("end")
         assert ending(process) == (0, "") and seen["pid"] == process.pid
+
+
+AFTER_PRELOADING = """
+import sys
+from pathlib import Path
+from learnorder.warm import server
+assert server._import_program("training.jobs")
+from helpers import toy_run
+from learnorder.settings.machine import Machine
+from learnorder.training import jobs
+run = dict(toy_run(Path.cwd()), output=Path("results/runs/toy/first/run.npz"))
+before = set(sys.modules)
+jobs.main([run], Machine(device="cpu", tensorboard=True))
+libraries = {name.partition(".")[0] for name in sys.modules.keys() - before}
+print(*sorted(libraries - {name.partition(".")[0] for name in before}))
+"""
+
+
+def test_a_forked_training_has_no_library_left_to_import(tmp_path):
+    environment = os.environ | {"PYTHONPATH": f"{ROOT / 'workflow'}{os.pathsep}{ROOT / 'tests'}"}
+    command = [sys.executable, "-c", AFTER_PRELOADING]
+    imported = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    assert list(tmp_path.glob("results/tensorboard/toy/first/events.*"))
+    assert imported.split() == []

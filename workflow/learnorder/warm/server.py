@@ -21,8 +21,8 @@ from learnorder.planning import commands
 from learnorder.warm import LONGEST_MESSAGE, RELAYED, STANDARD_STREAMS
 
 # Slow modules to preload, which a program would import only as it runs, and so in every job:
-# torch's optimisers load its compiler, and a run's live log loads SciPy's statistics.
-IMPORTED_LATE = {"training.jobs": ["torch._dynamo", "scipy.stats"]}
+# torch's optimisers load its compiler, and a run's live log loads SciPy and TensorBoard.
+IMPORTED_LATE = {"training.jobs": ["torch._dynamo", "scipy.stats", "torch.utils.tensorboard"]}
 PR_SET_PDEATHSIG = 1  # Linux's request for a signal when the parent dies.
 
 
@@ -55,8 +55,10 @@ def main() -> NoReturn:
 def _import_program(module: str) -> bool:
     """Import a job's module, and return whether that worked."""
     try:
-        for name in [f"learnorder.{module}", *IMPORTED_LATE.get(module, [])]:
-            importlib.import_module(name)
+        importlib.import_module(f"learnorder.{module}")
+        for name in IMPORTED_LATE.get(module, []):
+            with suppress(ImportError):  # TensorBoard need not be installed.
+                importlib.import_module(name)
     except Exception:
         return False  # The stand-in then runs the job itself, and reports the fault in its log.
     gc.freeze()  # A garbage collection would copy every page that a job shares with this process.
