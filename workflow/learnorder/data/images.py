@@ -1,4 +1,4 @@
-"""Small images with their labels, and the stage that stores those of a shipped data set."""
+"""Small images with their labels, and the job that stores those of a built-in data set."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,10 @@ def save_images(path: Path, images: Images) -> None:
     pixels, labels = images
     side = pixels.shape[1]
     if pixels.dtype != np.uint8 or pixels.shape != (len(labels), side, side, 3):
-        raise UserError(f"Images must be uint8 of shape (N, side, side, 3), not {pixels.shape}.")
+        raise UserError(
+            f"Images must be uint8 of shape (N, side, side, 3), for N = {len(labels):,} labels. "
+            f"These are {pixels.dtype} of shape {pixels.shape}."
+        )
     files.save(
         path,
         {"images": np.ascontiguousarray(pixels), "labels": labels.astype(np.int64)},
@@ -34,7 +37,7 @@ def save_images(path: Path, images: Images) -> None:
 
 
 def main(dataset: str, part: str, output: Path, sources: list[Path] | None = None) -> None:
-    """Read one part of a shipped data set from its `sources`, and store it.
+    """Read one part of a built-in data set from its `sources`, and store it.
 
     `dataset` names a module of `datasets/`, and `part` is "train" or "test". `sources` are the
     user's copy or the download. A data set that comes with a library, like the digits, has none.

@@ -1,11 +1,15 @@
 """Faults of whole classes in a user's images, which show in how their images are confused.
 
 Two are found: a class that `val` or `test` labels otherwise than train does, and two classes that
-look like one. `own.warnings` words them for the user.
+look like one. This module finds them, and `own/warnings.py` writes the warnings.
 
-Throughout, `best` is each image's class as predicted from the other images, whatever its label.
-`votes` are the arrays of `support.label_support`: each row's `support`, its best other class
-(`rival`), and `suggested`, which is that rival where the label is in doubt and otherwise -1.
+A classifier that was fitted on the other images has judged each image. Its results are `votes`:
+
+- `rival`: the most probable class other than the image's label.
+- `support`: from 0 to 1, how far the label's probability leads the rival's. At 0.5 they tie.
+- `suggested`: the rival where the label is in doubt, and otherwise -1.
+
+`best` is that classifier's prediction: the label, or the rival if that is more probable.
 """
 
 from collections import Counter
@@ -23,9 +27,10 @@ LEAST_EXCESS = 0.3
 FALSE_ALARMS = 0.01
 
 # Two classes look like one if at least LEAST_MIXED of their images are taken for the other class
-# (guessing would give 0.5), and that share is two standard errors or more above SURELY_MIXED.
+# (guessing would give 0.5). So that a few images cannot decide it, that share must also lie two
+# standard errors above MERELY_SIMILAR, which two distinct but similar classes may reach.
 LEAST_MIXED = 0.35
-SURELY_MIXED = 0.25
+MERELY_SIMILAR = 0.25
 
 
 class Disagreement(NamedTuple):
@@ -92,10 +97,11 @@ def look_alikes(labels: np.ndarray, best: np.ndarray) -> list[tuple[int, int]]:
         # A class whose images mostly go to third classes is hard, but is not this other class.
         if 2 * within_one <= sizes[one] or 2 * within_other <= sizes[other]:
             continue
-        # Each class weighs the same, so the smaller one bounds what the counts can show.
+        # The mean of the two classes' shares, so that each class weighs the same.
         mixed = (counts[one, other] / within_one + counts[other, one] / within_other) / 2
+        # The mean of two shares p, out of m and n, has a variance of p (1 - p) (1/m + 1/n) / 4.
         effective_count = 4 / (1 / within_one + 1 / within_other)
-        error = np.sqrt(SURELY_MIXED * (1 - SURELY_MIXED) / effective_count)
-        if mixed >= max(LEAST_MIXED, SURELY_MIXED + 2 * error):
+        error = np.sqrt(MERELY_SIMILAR * (1 - MERELY_SIMILAR) / effective_count)
+        if mixed >= max(LEAST_MIXED, MERELY_SIMILAR + 2 * error):
             found.append((one, other))
     return found

@@ -9,13 +9,13 @@ import torch
 
 from learnorder.core.progress import Progress
 
-NEIGHBOURS = 64
+NEIGHBOURS = 64  # How many the callers ask for, when they look for copies.
 EXACT_UP_TO = 16_384  # More rows are searched approximately, in faiss's inverted lists.
 CANDIDATES = 8_192  # Each row is then compared with about this many, in the nearest lists.
 VISITED = 16  # The number of lists that are searched for each row (faiss's nprobe).
 REFINED = 192  # About this many of the best candidates are ranked again by their whole vectors.
 TRAINED_ON = 64  # The index is trained on about this many vectors for each list.
-BLOCK = 512  # The rows that are searched at once.
+BLOCK = 512  # The rows that the exact search takes at once. faiss takes eight times as many.
 
 
 class Block(NamedTuple):
@@ -36,16 +36,18 @@ def _approximate(vectors: np.ndarray, count: int) -> Iterator[Block]:
     import faiss
 
     size, width = vectors.shape
-    lists = size * VISITED // CANDIDATES  # A list is a k-means cluster of the vectors.
+    # A list is a k-means cluster of the vectors. With this many, VISITED lists hold CANDIDATES.
+    lists = size * VISITED // CANDIDATES
     padded = width + width % 2  # Each code stands for two dimensions.
     # Pad with zeros, sort into lists, scan four-bit codes, and rank again in float16.
     design = f"Pad{padded},IVF{lists},PQ{padded // 2}x4fsr,Refine(SQfp16)"
     index = faiss.index_factory(width, design)
+    # faiss ranks `k_factor_rf` times `count` candidates again.
     options = f"k_factor_rf={REFINED // count + 1},nprobe={VISITED}"
     faiss.ParameterSpace().set_index_parameters(index, options)  # type: ignore[arg-type]
     stride = max(size // (TRAINED_ON * lists), 1)
     index.train(vectors[::stride])
-    for part in np.array_split(vectors, size // 2**16 + 1):
+    for part in np.array_split(vectors, size // 2**16 + 1):  # In parts, to bound the memory.
         index.add(part)
     for start in range(0, size, 8 * BLOCK):
         squares, rows = index.search(vectors[start : start + 8 * BLOCK], count)
@@ -80,7 +82,8 @@ def search(
     done = 0
     for block in blocks:
         query_rows = done + np.arange(len(block.rows))
-        # Leave out the row itself or, if it was not found, the furthest one.
+        # A stable sort moves the row itself to the end, which is cut off. If the row was not
+        # found, the furthest neighbour goes.
         is_itself = block.rows == query_rows[:, None]
         others = np.argsort(is_itself, axis=1, kind="stable")[:, :-1]
         neighbours[query_rows] = np.take_along_axis(block.rows, others, 1)

@@ -1,7 +1,8 @@
 """Find vectors that lie far closer to each other than to their other neighbours.
 
 The vectors are images' features, and such a pair may be copies. What counts as close differs from
-place to place, so each distance is given as a *share* of the usual distance around its two images.
+place to place, so each distance is divided by the usual distance around its two images. That ratio
+is called its *share*: about 1 for an ordinary neighbour, and near 0 for a copy.
 
 `neighbours` and `distances` are (vectors, ranks): each vector's nearest others, the nearest first,
 and its cosine distances to them. `class_sizes` has the size of each vector's class.
@@ -20,8 +21,10 @@ class Surroundings:
     """Measures the distances to an image's neighbours relative to its usual distance."""
 
     def __init__(self, neighbours: np.ndarray, class_sizes: np.ndarray) -> None:
-        # Use lower ranks in a small class. Otherwise the usual distance would be that to other
-        # classes, and the whole class would pass for copies of one image.
+        # Each image has a window of ranks of its own: `first` up to, but without, `last`. It runs
+        # from a quarter to half of its class's size, and at most from FIRST_USUAL to LAST_USUAL.
+        # With higher ranks, a small class's usual distance would be that to other classes, and the
+        # whole class would pass for copies of one image.
         self.last = np.minimum((class_sizes // 2).clip(3, LAST_USUAL), neighbours.shape[1])
         self.first = np.minimum((class_sizes // 4).clip(1, FIRST_USUAL), self.last - 1)
         self.neighbours = neighbours
@@ -30,7 +33,7 @@ class Surroundings:
         """Return each distance divided by the mean of its two images' usual distances."""
         ranks = np.arange(distances.shape[1])
         counted = (ranks >= self.first[:, None]) & (ranks < self.last[:, None])
-        usual = np.sort(distances).mean(1, where=counted)
+        usual = distances.mean(1, where=counted)
         # An image with many copies has a tiny usual distance, so set a floor.
         usual = usual.clip(np.median(usual) / 4)
         at_both_ends = (usual[:, None] + usual[self.neighbours]) / 2
@@ -39,7 +42,8 @@ class Surroundings:
     def dimensions(self, distances: np.ndarray) -> float:
         """Estimate the number of dimensions in which the vectors vary.
 
-        In d dimensions, the k-th cosine distance grows as k to the power 2 / d.
+        In d dimensions, the k-th cosine distance grows as k to the power 2 / d. That power is
+        measured between the two ends of each window, where k is `first` + 1 and `last`.
         """
         rows = np.arange(len(distances))
         near = distances[rows, self.first] + 1e-9
@@ -51,15 +55,18 @@ class Surroundings:
 def close_pairs(
     neighbours: np.ndarray, distances: np.ndarray, labelled: np.ndarray
 ) -> dict[tuple[int, int], float]:
-    """Return the pairs that count as copies by their vectors alone, each with its similarity.
+    """Return the pairs that count as copies by their vectors alone, each with 1 minus its share.
 
     Each row of `labelled` has the number of a vector, and one of the labels that it was given.
     """
     vectors, labels = labelled.T
     class_sizes = np.zeros(len(neighbours), np.int64)
-    np.maximum.at(class_sizes, vectors, np.bincount(labels)[labels])  # Of several, the largest.
+    # A vector with several labels takes the size of its largest class.
+    np.maximum.at(class_sizes, vectors, np.bincount(labels)[labels])
     around = Surroundings(neighbours, class_sizes)
     shares = around.shares(distances)
+    # In d dimensions, a pair falls below a limit by chance at a rate of about limit ** (d / 2).
+    # So this power keeps that rate where it is at DIMENSIONS.
     limit = COPY ** max(DIMENSIONS / around.dimensions(distances), 1)
     rows, ranks = np.nonzero(shares <= limit)
     pairs = {}

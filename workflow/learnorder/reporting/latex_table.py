@@ -1,8 +1,8 @@
 """A table as LaTeX that fits a page 6.5 inches wide.
 
 `latex_layout` chooses the font and the columns' widths, and this module writes the commands.
-A column's `room` is its width in points. `width(text)` and the limit that `escape` takes are in
-font sizes instead, which is why they are multiplied or divided by the font's size here.
+A `Form` is a font size with its spacing. A column's width in points is called its `room`.
+`width(text)` and the limit that `escape` takes are in em, so the font size converts between them.
 """
 
 from collections.abc import Sequence
@@ -31,10 +31,10 @@ def table(columns: Sequence[Column], caption: str, label: str, notes: Sequence[s
 def _environment(layout: Layout, caption: str, label: str, notes: Sequence[str]) -> list[str]:
     height = layout.height + _height_of_prose(caption, CAPTION_FONT)
     height += sum(_height_of_prose(note, layout.form.font) for note in notes)
-    heading = rf"\caption{{{prose(caption)}}}{label}"
+    caption_command = rf"\caption{{{prose(caption)}}}{label}"
     if height > TALLEST_FLOAT:
-        return _long_table(layout, heading, notes)
-    return _float(layout, heading, notes)
+        return _long_table(layout, caption_command, notes)
+    return _float(layout, caption_command, notes)
 
 
 def _height_of_prose(text: str, font: int) -> float:
@@ -42,12 +42,12 @@ def _height_of_prose(text: str, font: int) -> float:
     return 1.2 * font * lines
 
 
-def _float(layout: Layout, caption: str, notes: Sequence[str]) -> list[str]:
+def _float(layout: Layout, caption_command: str, notes: Sequence[str]) -> list[str]:
     name = "table*" if layout.width > ONE_OF_TWO_COLUMNS else "table"
     return [
         rf"\begin{{{name}}}",
         r"\centering",
-        caption,
+        caption_command,
         r"\smallskip",
         _type_size(layout.form),
         rf"\begin{{tabular}}{{{_alignment(layout)}}}",
@@ -60,13 +60,13 @@ def _float(layout: Layout, caption: str, notes: Sequence[str]) -> list[str]:
     ]
 
 
-def _long_table(layout: Layout, caption: str, notes: Sequence[str]) -> list[str]:
+def _long_table(layout: Layout, caption_command: str, notes: Sequence[str]) -> list[str]:
     return [
         r"\begingroup",
         _type_size(layout.form),
         r"\setlength{\LTcapwidth}{\linewidth}",
         rf"\begin{{longtable}}{{{_alignment(layout)}}}",
-        rf"{caption} \\",
+        rf"{caption_command} \\",
         *_head(layout),
         r"\endfirsthead",
         *_head(layout),

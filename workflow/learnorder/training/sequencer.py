@@ -2,7 +2,8 @@
 
 A *row* is an example's number in the whole data set, as the loop uses it. A *position* is its
 number as the order uses it. An order plug-in sees only the training rows, so its positions are
-indices into those. For every other order, positions and rows are the same.
+indices into those. For every other order, positions and rows are the same. The orders themselves
+know nothing of this, so the `rows` of their answers hold positions.
 
 `run.py` asks for each `epoch`, and the loop calls `observe` after each step. An order *listens* if
 its epochs depend on those steps, as GraB's do. Only then is there any state to save. A *visit* is
@@ -44,18 +45,9 @@ class Sequencer(Listener):
     """
 
     def __init__(self, run: Run, train: Selection) -> None:
-        self.row_of_position = np.arange(len(train.targets))
-        # `run.listening` names any order plug-in that is a class, even a fixed one. Whether an
-        # order really observes the training is `order.listens`.
-        if run.listening:
-            self.row_of_position = train.rows
-            order = _plug_in(run, run.listening, train)
-        elif run.order or run.orders:
-            order = _stored(run, train)
-        else:
-            order = Shuffled(train.rows, run.seed)
-        if run.grab:  # Loaded by name, so that other runs do not depend on it.
-            order = import_module("learnorder.training.grab").Grab(order.order(0))
+        data_set_size = len(train.targets)  # `train` has every row's target, but only some `rows`.
+        self.row_of_position = train.rows if run.listening else np.arange(data_set_size)
+        order = _order_of(run, train)
 
         # `Epochs` checks the order's answers. It draws epoch 0 at once, and keeps the `latest`.
         self.epochs = Epochs(order, len(self.row_of_position))
@@ -66,24 +58,24 @@ class Sequencer(Listener):
         if run.drop_last and self.length > run.recipe.batch_size:
             self.length -= self.length % run.recipe.batch_size
 
-        self.position_of_row = torch.zeros(len(train.targets), dtype=torch.int64)
+        self.position_of_row = torch.zeros(data_set_size, dtype=torch.int64)
         self.position_of_row[self.row_of_position] = torch.arange(len(self.row_of_position))
         # For an order that listens: how often each position came before the latest epoch.
         self.visit_counts = np.zeros(len(self.row_of_position), np.int64)
 
     def epoch(self, number: int) -> Epoch:
         """Return an epoch, counted from 0. If the order listens, ask for them in sequence."""
-        if self.listens and number != self.epochs.number:
-            self.visit_counts += np.bincount(
-                self.epochs.latest.rows, minlength=len(self.row_of_position)
-            )
+        starts_new_epoch = number != self.epochs.number
+        if self.listens and starts_new_epoch:
+            last_positions = self.epochs.latest.rows
+            self.visit_counts += np.bincount(last_positions, minlength=len(self.row_of_position))
         draw = self.epochs.draw(number)
         if len(draw.rows) != self.drawn_length:
             raise UserError(
                 f"The order gives {self.drawn_length:,} rows for the first epoch, but "
                 f"{len(draw.rows):,} for a later one. The schedule needs epochs of one length."
             )
-        positions = draw.rows[: self.length]  # What an order calls rows are positions here.
+        positions = draw.rows[: self.length]
         weights = None if draw.weights is None else draw.weights[: self.length]
         if self.listens:
             in_earlier_epochs = self.visit_counts[positions]
@@ -91,9 +83,8 @@ class Sequencer(Listener):
             # This assumes that a fixed order visits each position equally often in every epoch.
             # Where it does not, the count is inexact, which affects only the augmentation.
             in_earlier_epochs = number * np.bincount(positions)[positions]
-        return Epoch(
-            self.row_of_position[positions], in_earlier_epochs + _repeats(positions), weights
-        )
+        visits = in_earlier_epochs + _repeats(positions)
+        return Epoch(self.row_of_position[positions], visits, weights)
 
     def observe(self, step: TrainingStep) -> None:
         if self.listens:
@@ -116,6 +107,22 @@ class Sequencer(Listener):
         self.epochs.number = epoch
         self.epochs.latest = Draw(state["order"].numpy())
         self.visit_counts[:] = epoch  # GraB visits each training row once an epoch.
+
+
+def _order_of(run: Run, train: Selection) -> Order:
+    """Return the order that the run names: a plug-in, stored files, or else a shuffle."""
+    if run.listening:  # It names a plug-in class, which may listen but need not.
+        order = _plug_in(run, run.listening, train)
+    elif run.order or run.orders:
+        order = _stored(run, train)
+    else:
+        order = Shuffled(train.rows, run.seed)
+    if not run.grab:
+        return order
+    # GraB starts from that order's first epoch. With an import statement, an edit to GraB would
+    # count as a change to the code of every run, and all would be trained again.
+    first_epoch = order.order(0)
+    return import_module("learnorder.training.grab").Grab(first_epoch)
 
 
 def _stored(run: Run, train: Selection) -> Order:

@@ -1,4 +1,7 @@
-"""The benchmark's table. It has one line for each row and size, and grows as they are timed."""
+"""The benchmark's table of times. It grows as they are measured.
+
+A `Row` is a command or a function to be timed. It gets a `Line` for each size of its input.
+"""
 
 import math
 from pathlib import Path
@@ -18,8 +21,8 @@ DIGITS = 4
 class Line(NamedTuple):
     """A line of the table. Times are processor seconds, but for those named `clock`.
 
-    Each command is given twice: `first` does the work, and `repeated` finds it done. A function is
-    called twice. The columns named `older` are those of the commit that ours is compared with.
+    Each command or function runs twice: `first` does the work, and `repeated` may find it done.
+    The columns named `older` are those of the commit that ours is compared with.
     """
 
     row: str
@@ -33,7 +36,7 @@ class Line(NamedTuple):
     first_clock: float
     older_first_clock: float
     figures: float  # How many the first run drew.
-    older_figures: float
+    older_figures: float  # Like the older times, it is NaN if that commit lacks the row.
     commit: str
     older_commit: str
     processor: str
@@ -86,6 +89,7 @@ def add(path: Path, new: Line) -> None:
     places = {row.name: place for place, row in enumerate(ROWS)}
 
     def place_of(line: Line) -> tuple[int, int]:
-        return places.get(line.row, len(ROWS)), len(line.input)  # The small input comes first.
+        """Sort by row, then by size: the large input, ten times the small, has a digit more."""
+        return places.get(line.row, len(ROWS)), len(line.input)
 
     write_csv(path, pd.DataFrame(sorted([*kept, new], key=place_of)), DIGITS)

@@ -1,7 +1,7 @@
 """Figures 1 to 4 of the cscore paper.
 
 They are drawn from the study's CSV files alone. In those, the column `setting` names the method:
-"bpr", "regression", a number of bins such as "bins-5", or a user's loss.
+"bpr" (the pairwise ranking loss), "regression", a number of bins such as "bins-5", or a user's.
 """
 
 from dataclasses import dataclass
@@ -32,7 +32,9 @@ class Results:
     metrics: pd.DataFrame  # The final `value` for each method, seed, test set and metric.
     curves: pd.DataFrame  # The same by `epoch`, on a fixed sample of each test set.
     baselines: pd.DataFrame  # What a predictor that never sees the images would reach.
-    histograms: pd.DataFrame  # The `count` of true C-scores in each bin, which starts at `low`.
+    # The `count` of true C-scores in each bin, which starts at `low`. `sample` is true if only a
+    # sample of the data set was counted.
+    histograms: pd.DataFrame
 
     @property
     def source(self) -> str:
@@ -72,8 +74,9 @@ def _where(frame: pd.DataFrame, **key_values: str) -> pd.DataFrame:
 
 def histograms(results: Results) -> Drawing:
     """Draw Figure 1. As in the paper it includes ImageNet, unless a data set is the user's."""
-    titles = dict(reversed(results.datasets.items()))
+    titles = dict(reversed(results.datasets.items()))  # The unseen task, then the source.
     note = "A high C-score is an easy image."
+    # Where a validation part stands in for a data set's test part, its name has this suffix.
     is_shipped_data = all(name.removesuffix("-validation") in names.DATASETS for name in titles)
     if is_shipped_data:
         if (results.histograms["dataset"] == "imagenet").any():
@@ -203,7 +206,7 @@ def bins(results: Results) -> Drawing:
     methods = [name for name in results.methods if names.BINS.fullmatch(name)]
     if not methods:
         return Drawing(style.empty_figure("No binned method was run."), subject)
-    figure = style.canvas(4)
+    figure = style.canvas(height=4)
     tops, bottoms = figure.subplots(2, len(results.datasets), sharey="row", squeeze=False)
     for top, bottom, dataset in zip(tops, bottoms, results.datasets, strict=True):
         _by_bins(top, results, dataset, methods)
