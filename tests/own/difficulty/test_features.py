@@ -134,3 +134,12 @@ def test_stored_features_serve_only_where_the_model_was_treated_in_its_own_way(
     if preprocessor:
         files.write_text(cached.with_name("preprocessor_config.json"), json.dumps(preprocessor))
     assert keeps_its_name("model") == serves
+
+
+def test_a_model_that_lacks_weights_is_refused_and_does_not_get_random_ones(tmp_path):
+    config = hf.ViTConfig(**VISION)
+    hf.ViTModel(config).save_pretrained(tmp_path)
+    config.num_hidden_layers = 2
+    config.save_pretrained(tmp_path)
+    with pytest.raises(UserError, match=r"lacks \d+ of its weights"):
+        described(tmp_path, 32)

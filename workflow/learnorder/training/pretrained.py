@@ -14,10 +14,12 @@ from learnorder.data.models import PINNED, PREPROCESSOR, check_place
 from learnorder.errors import UserError
 
 OFFLINE_ADVICE = (
-    "On a machine with a network, run `hf download NAME --local-dir FOLDER`. Copy the "
-    "folder here, and give its path in place of the name, as difficulty.model, under "
+    "If this machine has no network, run `hf download NAME --local-dir FOLDER` on one that has. "
+    "Copy the folder here, and give its path in place of the name, as difficulty.model, under "
     "predictors.backbones, or as cscore.pretrained_model."
 )
+# A model may lack the weights whose names end so, since no feature depends on them.
+ONLY_FOR_TRAINING = ("mask_token", "num_batches_tracked")
 
 
 def _repository(model: str) -> str:
@@ -93,10 +95,13 @@ def loading(model: str) -> Iterator[None]:
 
 
 def load_model(model: str, side: int | None = None) -> nn.Module:
-    """Return the model in evaluation mode, without its classifier, for images of `side` pixels."""
+    """Return the model in evaluation mode, without its classifier.
+
+    A model of timm that takes only one size of image is adapted to `side` pixels.
+    """
     with loading(model):
         config = json.loads(config_file(model).read_bytes())
-        if "model_type" in config:
+        if "model_type" in config:  # Only the configurations of transformers have it.
             return _load_with_transformers(model).eval()
         has_fixed_size = config.get("pretrained_cfg", {}).get("fixed_input_size")
         return _load_with_timm(model, side if has_fixed_size else None).eval()
@@ -108,8 +113,14 @@ def _load_with_transformers(model: str) -> nn.Module:
     network, report = transformers.AutoModel.from_pretrained(
         model, revision=revision(model), output_loading_info=True
     )
-    if any(key.startswith("pooler.") for key in report["missing_keys"]):
-        network.pooler = None  # Its weights would be random.
+    # transformers gives random values to any weights that the file lacks.
+    missing = set(report["missing_keys"])
+    of_pooler = {key for key in missing if key.startswith("pooler.")}
+    if of_pooler:
+        network.pooler = None
+    needed = sorted(key for key in missing - of_pooler if not key.endswith(ONLY_FOR_TRAINING))
+    if needed:
+        raise ValueError(f"it lacks {len(needed)} of its weights, such as {needed[0]}.")
     return network
 
 
@@ -119,6 +130,6 @@ def _load_with_timm(model: str, side: int | None) -> nn.Module:
 
     if Path(model).is_dir():
         name = f"local-dir:{model}"
-    else:
+    else:  # `config_file` has put the model in the cache, so its revision is known.
         name = f"hf-hub:{_repository(model)}@{revision(model)}"
     return timm.create_model(name, pretrained=True, num_classes=0, img_size=side)
