@@ -16,8 +16,8 @@ DATASETS = {
     "digits0to5": "digits 0–5",
     "digits6to9": "digits 6–9",
 }
-# A folder of images is titled by its own name, unless that is the name of a known download.
-FOLDERS = {"tiny-imagenet-200": "Tiny ImageNet"}
+# A folder or file of images is titled by its own name, unless a shipped tag names it.
+TAGS_DATA = {"tiny-imagenet-200": "Tiny ImageNet", "fashion-mnist.npz": "Fashion-MNIST"}
 NETWORKS = {
     "resnet18": "ResNet-18",
     "stock_resnet18": "Stock ResNet-18",
@@ -131,7 +131,7 @@ def dataset(name: str) -> str:
 
 def title(stored: str) -> str:
     """Return the title to show for a data set, given the title in a study's provenance."""
-    return FOLDERS.get(stored, stored)
+    return TAGS_DATA.get(stored, stored)
 
 
 def network(name: str) -> str:
