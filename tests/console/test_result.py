@@ -29,12 +29,12 @@ def test_own_images_end_with_their_counts_and_leaks(workdir):
     (folder := Path("results/own/pets")).mkdir(parents=True)
     contents = {
         "difficulty.csv": 'path,label,suggested_label\n"a\nb",cat,dog\nc,dog,\nd,dog,\n',
-        "near_duplicates.csv": "same_label,same_split\ntrue,false\ntrue,true\n",
+        "near_duplicates.csv": "same_label,same_split,kind\ntrue,false,copy\ntrue,true,similar\n",
         "difficulty.html": "",
     }
     for name, text in contents.items():
         (folder / name).write_text(text)
     text = result.closing(folder.iterdir(), Path("results/demo"))
     assert "3 images in 2 classes, 1 with another label suggested" in text
-    assert "2, of which 1 lie across splits and 0 differ in label" in text
+    assert "2, of which 1 only look alike, 1 lie across splits and 0 differ in label" in text
     assert text.endswith("Open results/own/pets/difficulty.html first.")

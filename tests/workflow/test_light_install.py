@@ -78,6 +78,11 @@ def test_a_target_that_needs_an_extra_says_so_before_any_job(light, words):
     assert set(light.clone.glob("results/logs/**/*.log")) == logs_before
 
 
+def test_a_dry_run_warns_of_the_extra_that_the_real_run_will_need(light):
+    assert "Warning: This needs the extra [images]" in light.snakemake("predictors", "--dry-run")
+    assert "extra [" not in light.snakemake("results/table1.csv", "--dry-run")
+
+
 def test_a_benchmark_script_says_so_too(light):
     output = light.python("-m", "learnorder.benchmark", fails=True)
     assert output.startswith("Error: This needs the extra [images]")

@@ -38,11 +38,12 @@ def _exact_copies(rows: list[Row]) -> str:
 
 
 def _near_copies(rows: list[Row]) -> str:
+    only_similar = sum(row["kind"] == "similar" for row in rows)
     across_splits = sum(row["same_split"] == "false" for row in rows)
     across_labels = sum(row["same_label"] == "false" for row in rows)
     return (
-        f"Pairs of near-duplicates: {len(rows):,}, of which {across_splits:,} lie across splits "
-        f"and {across_labels:,} differ in label."
+        f"Pairs of near-duplicates: {len(rows):,}, of which {only_similar:,} only look alike, "
+        f"{across_splits:,} lie across splits and {across_labels:,} differ in label."
     )
 
 

@@ -225,9 +225,18 @@ def refusals_of_jobs():
 def closing_text_without_jobs():
     """Return the closing text of a dry run, or of a command that found all up to date."""
     if workflow.dryrun:
-        return opening_text()
+        return dry_run_text()
     mark_stale_results()
     return f"{input_summary()}Nothing to be done: all is up to date.\n\n{results_text()}".strip()
+
+
+def dry_run_text():
+    """Return what the command would do, and a warning if a missing extra would stop it."""
+    try:
+        require_extras(due_jobs())
+    except extras.MissingExtra as missing_extra:
+        return f"{opening_text()}\nWarning: {missing_extra}"
+    return opening_text()
 
 
 def results_text():
