@@ -273,4 +273,6 @@ def report_check():
 
 # Snakemake calls no hook after a dry run, if all is up to date, or for a target that no rule makes.
 # So the logger plugin is given the functions that say what to print then.
-logger.info("", extra={"idle_summary": closing_text_without_jobs, "target_hint": mistake_in_targets})
+logger.info(
+    "", extra={"idle_summary": closing_text_without_jobs, "target_hint": mistake_in_targets}
+)
