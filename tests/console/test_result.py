@@ -38,3 +38,13 @@ def test_own_images_end_with_their_counts_and_leaks(workdir):
     assert "3 images in 2 classes, 1 with another label suggested" in text
     assert "2, of which 1 only look alike, 1 lie across splits and 0 differ in label" in text
     assert text.endswith("Open results/own/pets/difficulty.html first.")
+
+
+def test_of_several_pages_only_the_topmost_is_to_be_opened_first(workdir):
+    pages = [Path("results/reference/cpu/a/report.html"), Path("results/reference/cpu/report.html")]
+    for page in pages:
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.touch()
+    text = result.closing(pages, Path("results/demo"))
+    assert text.count("Open ") == 1
+    assert text.endswith("Open results/reference/cpu/report.html first.")

@@ -37,7 +37,8 @@ def test_decisions_are_applied_and_counted_and_no_file_is_touched(caplog, monkey
         ("train/cat/2.png", "leaked", "val/cat/2.bmp"),
         ("train/eel/0.png", "unknown", ""),
     ]
-    assert "7 of 9 images: 1 relabelled, 1 kept, 1 dropped, and 1 removed as leaks" in caplog.text
+    counts = "1 relabelled, 1 confirmed as they are, 1 dropped, and 1 removed as leaks"
+    assert f"7 of 9 images: {counts}" in caplog.text
     assert "does not have: 'train/eel/0.png'" in banner(root, "decisions.csv")
     assert before == {path: path.stat().st_ctime_ns for path in root.rglob("*")}
 

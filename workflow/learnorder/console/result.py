@@ -97,7 +97,7 @@ def _table_lines(table: Path) -> list[str]:
 
 
 def _list_of_files(paths: list[Path]) -> list[str]:
-    """List the files folder by folder, and name the pages among them."""
+    """List the files folder by folder, and name the page to open first."""
     if not paths:
         return []
     by_folder: dict[Path, list[Path]] = defaultdict(list)
@@ -113,7 +113,12 @@ def _list_of_files(paths: list[Path]) -> list[str]:
             lines.append(f"  {folder}/")
             wrapped = textwrap.wrap(" ".join(names), WIDTH - 4, break_on_hyphens=False)
             lines += [f"    {line}" for line in wrapped]
-    return lines + [f"Open {path} first." for path in paths if path.suffix == ".html"]
+
+    pages = [path for path in paths if path.suffix == ".html"]
+    if pages:
+        topmost = min(pages, key=lambda page: len(page.parts))
+        lines.append(f"Open {topmost} first.")
+    return lines
 
 
 def _joined_names(paths: list[Path]) -> list[str]:

@@ -107,8 +107,8 @@ def _counts(remaining: int, total: int, changes: list[Change], keep: float) -> s
     counts = Counter(each.change for each in changes)
     text = (
         f"curated.csv has {remaining:,} of {total:,} images: {counts['relabelled']:,} relabelled, "
-        f"{counts['kept']:,} kept, {counts['dropped']:,} dropped, and {counts['leaked']:,} removed "
-        "as leaks."
+        f"{counts['kept']:,} confirmed as they are, {counts['dropped']:,} dropped, and "
+        f"{counts['leaked']:,} removed as leaks."
     )
     if keep < 1:
         text += f" keep={keep:g} prunes {counts['pruned']:,} training images."

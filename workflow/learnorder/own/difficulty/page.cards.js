@@ -212,7 +212,8 @@ function oneSplitNote(one, other, kind) {
 function makePair(found, cardKind = "brief") {
   const [first, second, kind, similarity] = found;
   let title = PAIR_TITLES[kind];
-  if (!isFixedTie(kind) && similarity !== null) title += `, ${similarity.toFixed(2)}`;
+  // A pair that could not be aligned has no similarity to show: it is stored as 0.
+  if (!isFixedTie(kind) && similarity) title += `, ${similarity.toFixed(2)}`;
   const heading = make("h3", {}, title, " ", make("span", { class: "flag" }, "Labels differ"));
   const header = make("header", { class: "actions" }, heading);
   if (!isFixedTie(kind)) {
