@@ -157,7 +157,7 @@ def test_a_longer_plain_run_beats_the_curriculum(study, root):
     assert longer["seconds"] < curriculum["seconds"] + curriculum["scoring_seconds"]
     action = by_study.answer(study("curriculum")).action
     assert action.startswith("Do not compute scores only to build a curriculum")
-    assert "(20% wrong labels, 1,400 steps). Where the labels are right" in action
+    assert "(20% wrong labels, 1,400 steps), drop the lowest-scored rows. Where the" in action
 
 
 def test_a_controls_gain_is_not_credited_to_the_curriculum(study, root):
@@ -177,16 +177,22 @@ def test_pruning_is_judged_against_all_rows_and_not_against_a_random_choice(stud
     assert f"even the best rule loses {-best_over_random['gain']:.2f} points" in answer.reason
 
 
-def test_whoever_must_prune_is_given_the_rule_that_most_often_does_best(study, root):
+def test_whoever_must_prune_is_given_a_rule_that_never_loses_to_a_random_choice(study, root):
     table = pd.read_csv(root / "cscore/pruning.csv").dropna(subset="gain")
-    best = table.sort_values("accuracy").groupby(["steps", "removed"]).last()
-    assert (best["rule"] == "window").mean() > 0.5
+    losers = set(table.query("vs_random_high < 0")["rule"])
+    assert set(table["rule"]) - losers == {"herding", "random"}
+    assert by_study.answer(study("pruning")).action.endswith("best represent their class.")
+    edit(root, "cscore/pruning", lambda rows: with_gain(rows, rows["rule"] == "random", 2))
+    assert by_study.answer(study("pruning")).action.endswith("remove rows at random.")
+
+
+def test_the_rule_that_wins_most_often_is_named_with_the_settings_where_it_loses(study, root):
+    table = pd.read_csv(root / "cscore/pruning.csv").dropna(subset="gain")
+    losing = table.query("rule == 'window' and vs_random_high < 0")
+    assert losing[["removed", "steps"]].to_numpy().tolist() == [[0.25, 1000], [0.5, 1000]]
     answer = by_study.answer(study("pruning"))
-    assert answer.action.endswith("remove both the easiest and the hardest rows.")
-    worse = len(table.query("rule == 'window' and vs_random_high < 0"))
-    assert f"In {worse} setting" in answer.caveats[1]
-    edit(root, "cscore/pruning", lambda rows: with_gain(rows, rows["rule"] == "easiest", 2))
-    assert by_study.answer(study("pruning")).action.endswith("remove the easiest rows.")
+    assert "“window” is the best in 6 of 8 settings" in answer.reason
+    assert answer.caveats[1].endswith("25% removed, 1,000 steps; 50% removed, 1,000 steps.")
 
 
 def test_pruning_is_advised_where_it_does_beat_all_rows(study, root):

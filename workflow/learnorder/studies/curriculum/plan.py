@@ -24,8 +24,9 @@ STUDY = study(
     caption="The gain in accuracy of a curriculum and of its controls over shuffling.",
 )
 LEGEND = (
-    "Easy-first draws from a pool that grows from the easiest rows to all. Two controls shuffle: "
-    "same-exposure the very same draws, and drop-suspects the rows without the lowest scores."
+    "Easy-first draws from a pool that grows from the easiest rows to all. There are two "
+    "controls. Same-exposure shuffles the curriculum's own draws. Drop-suspects leaves out the "
+    "lowest-scored rows, and shuffles the rest."
 )
 
 

@@ -17,7 +17,7 @@ from learnorder.studies.cscore import plan as cscore
 from learnorder.studies.experiment import Experiment, Study, of_runs
 
 STUDY = Study(
-    question="Do the unreported variants help?",
+    question="Do the variants help that the cscore paper tried but gives no numbers for?",
     measurements=["variants/metrics.csv", "variants/provenance.json"],
     tables=["variants/gains"],
     programs="variants",

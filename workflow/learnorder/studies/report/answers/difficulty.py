@@ -10,6 +10,7 @@ import pandas as pd
 from learnorder.reporting import names
 from learnorder.reporting.cells import with_spread
 from learnorder.studies.claims import conditions
+from learnorder.studies.claims.cscore import HELPS
 from learnorder.studies.predictors.knowledge import best_by_knowledge, needs_labels
 from learnorder.studies.predictors.table import meaning, needing_true_scores
 from learnorder.studies.report import papers
@@ -26,6 +27,10 @@ CREDIT = ", a proxy of Jiang et al."
 LABELS_HELP = (
     "A score from a training on the images, or from their neighbours, needs those images' labels. "
     "The paper's methods see only pixels, so their task is harder."
+)
+STRICTER_CLAIMS = (
+    "Any significant gain counts here. The verdicts on the paper's claims are stricter: they ask "
+    f"for a gain of {HELPS}, and widen the intervals by Bonferroni's correction."
 )
 # The variants that may be recommended. The study's other two only test for divergence.
 VARIANTS = {
@@ -84,7 +89,7 @@ def cscore(results: StudyResults) -> Answer:
         action = "Lower the learning rate: no run gave a ranking."
     else:
         best = on_source.idxmax()
-        action = f"To predict difficulty from pixels alone, train with {names.method(best)}."
+        action = f"Of the losses in Table 1, train with {names.method(best)}."
         if spearman.loc[best].min() < on_source[best]:
             action += " Expect it to rank another data set less well."
     tables = [*_table1(results), _results_in_text(results)]
@@ -169,8 +174,10 @@ def predictors(results: StudyResults) -> Answer:
 
     reasons += [_predictors_reason(table, results), _without_labels(table, results)]
     caption = (
-        "The best predictor within each budget. Seconds are those of one job. To get a score from "
-        "a training of your own, record it with learnorder.dynamics.Recorder."
+        "The best predictor within each budget. Seconds are those of one job, on this study's data "
+        "and machine. To get such a score from your own network, record its training with "
+        "learnorder.dynamics.Recorder. Its column “confidence” is the mean confidence, “el2n” the "
+        "mean error, and “aum” the mean margin."
     )
     tables = [page_table("budgets", pd.DataFrame(rows), caption)] if rows else []
     caveats = [LABELS_HELP, "Seconds depend on the machine and on the data."]
@@ -216,9 +223,9 @@ def variants(results: StudyResults) -> Answer:
     )
     short = with_row_names(rows[["variant", "gain", "gain_low", "gain_high"]], ["variant"])
     caption = f"The gain in Spearman on {source}, with its 95% interval."
-    caveats = []
+    caveats = [STRICTER_CLAIMS]
     if "pretrained" in set(rows["variant"]):
-        caveats = conditions.short_pretraining(results)
+        caveats = [*conditions.short_pretraining(results), *caveats]
     return Answer(action, reason, [page_table("variants", short, caption)], caveats)
 
 

@@ -117,7 +117,10 @@ def more_folds(results: StudyResults) -> Answer:
         action = "Keep an order that did well: most of its gain stays under another seed."
     else:
         action = "Try an order under several seeds before you call it good."
-    reason = f"Over all settings, {share:.0%} of the order's variance carries across seeds."
+    reason = (
+        f"With {metrics['fold'].nunique()} orders in each setting, {share:.0%} of the variance "
+        "between orders is shared by all seeds. The rest helps one seed and harms another."
+    )
 
     columns = ["setting", "carried", "carried_low", "carried_high"]
     caption = "The share of the order's variance that carries across seeds, with its 95% interval."

@@ -122,8 +122,8 @@ def answer(tiny: StudyResults, cifar: StudyResults) -> Answer:
         }[order_matters(cube).verdict]
         p_values = tiny.table("ordering/table1")["acc1_p"]
         reason = (
-            f"On {TITLE}, with {cube.shape[SEEDS]} seeds, {share:.0%} of the order's variance "
-            "carries across seeds. The paper's ANOVA finds that folds differ in "
+            f"On {TITLE}, with {cube.shape[SEEDS]} seeds, {share:.0%} of the variance between "
+            "orders is shared by all seeds. The paper's ANOVA finds that folds differ in "
             f"{rejections(p_values)} settings."
         )
         if tiny.head.partial:

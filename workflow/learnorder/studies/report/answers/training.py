@@ -71,7 +71,8 @@ DROPPING = Advice(
     repays="Drop the lowest-scored rows in a training like ours ({case}).",
     no_gain="Do not drop the lowest-scored rows.",
     cost_untested=(
-        "If you have scores already, drop the lowest-scored rows in a training like ours ({case})."
+        "If you have scores already and your training is like ours ({case}), drop the "
+        "lowest-scored rows."
     ),
     beaten="Do not compute scores only to drop rows: train for longer instead.",
 )
@@ -80,14 +81,14 @@ PRUNING = Advice(
     no_gain="Do not prune to gain accuracy.",
     beaten="Do not prune to gain accuracy: train for longer instead.",
 )
-# What each rule of pruning does, in words that can follow "The best rule is to".
+# What each rule of pruning does, in words that can follow "If you must store fewer rows,".
 PRUNING_RULES = {
     "random": "remove rows at random",
     "easiest": "remove the easiest rows",
     "hardest": "remove the hardest rows",
     "window": "remove both the easiest and the hardest rows",
     "coverage": "keep some rows of every difficulty",
-    "herding": "keep the rows that stand best for their class in frozen features",
+    "herding": "keep those whose pretrained features best represent their class",
 }
 
 
@@ -177,7 +178,8 @@ def curriculum(results: StudyResults) -> Answer:
     caveats = [
         "The test favours dropping rows: the wrong labels are random, which makes them easy to "
         "find, and by default just as many rows are dropped as have one.",
-        "We chose to judge the two apart after seeing this study's results at cpu scale.",
+        "We judge the curriculum and the dropping of rows separately. We decided that after "
+        "seeing this study's results at cpu scale.",
         *rate_caveats(table, design),
     ]
     return Answer(" ".join(dict.fromkeys(actions)), " ".join(reasons), tables, caveats)
@@ -210,14 +212,23 @@ def transfer(results: StudyResults) -> Answer:
     )
 
 
-def _worse_than_random(judged: pd.DataFrame, rule: str) -> list[str]:
-    """Return a caveat if a rule of pruning loses to a random choice in some settings."""
-    rows = judged[judged["rule"] == rule]
-    worse = int((rows["vs_random_high"] < 0).sum())
-    if not worse:
+def _safest_rule(judged: pd.DataFrame) -> str:
+    """Return the rule with the best mean gain, among those that never lose to a random choice.
+
+    The random choice is one of the rules, so there always is such a rule.
+    """
+    losers = judged.loc[judged["vs_random_high"] < 0, "rule"]
+    safe = judged[~judged["rule"].isin(losers)]
+    return str(safe.groupby("rule", sort=False)["gain"].mean().idxmax())
+
+
+def _worse_than_random(judged: pd.DataFrame, rule: str, keys: list[str]) -> list[str]:
+    """Return a caveat that names the settings in which a rule loses to a random choice."""
+    rows = judged[(judged["rule"] == rule) & (judged["vs_random_high"] < 0)]
+    if rows.empty:
         return []
-    settings = counted(worse, "setting")
-    return [f"In {settings}, the rule “{rule}” does significantly worse than a random choice."]
+    settings = "; ".join(row_name(setting) for setting in rows[keys].to_dict("records"))
+    return [f"The rule “{rule}” does significantly worse than a random choice at: {settings}."]
 
 
 def _best_rules_table(best: pd.DataFrame, keys: list[str]) -> PageTable:
@@ -225,7 +236,10 @@ def _best_rules_table(best: pd.DataFrame, keys: list[str]) -> PageTable:
     rules = best[["rule", "score"]].to_dict("records")
     shown.insert(1, "Best rule, and its score", [row_name(rule) for rule in rules])
     shown["After correction"] = [each.value for each in best["worth"]]
-    caption = f"The best rule in each setting, against keeping all rows. {GAINS}"
+    caption = (
+        "The best rule in each setting, against keeping all rows. The rules “easiest” and "
+        f"“hardest” remove those rows, and “window” removes both. {GAINS}"
+    )
     return page_table("pruning", shown, caption)
 
 
@@ -239,15 +253,14 @@ def pruning(results: StudyResults) -> Answer:
     keys = ["removed", *design.cases]
     best = judged.loc[judged.groupby(keys, sort=False)["gain"].idxmax()]
     wins = best["rule"].value_counts()
-    rule = str(wins.idxmax())
-    how = PRUNING_RULES.get(rule, f"use the rule {rule}")
-    action = (
-        f"{PRUNING.action(judged, design)} If you must store fewer rows, look up the best rule "
-        f"for your share in the study's table. Most often it is to {how}."
-    )
+    leader = str(wins.idxmax())
+    safest = _safest_rule(judged)
+    how = PRUNING_RULES.get(safest, f"use the rule {safest}")
+    action = f"{PRUNING.action(judged, design)} If you must store fewer rows, {how}."
     reason = (
         f"{_tally(judged, 'Against keeping all rows, pruning')} "
-        f"The rule “{rule}” does best in {wins.max()} of {counted(len(best), 'setting')}."
+        f"Of the rules that never lose to a random choice, “{safest}” does best on average. "
+        f"The rule “{leader}” is the best in {wins.max()} of {counted(len(best), 'setting')}."
     )
     worst = best.loc[best["gain"].idxmin()]
     if worst["worth"] == Worth.LOSES:
@@ -256,7 +269,7 @@ def pruning(results: StudyResults) -> Answer:
 
     caveats = [
         "The best rule is picked by these same results, which flatters it a little.",
-        *_worse_than_random(judged, rule),
+        *_worse_than_random(judged, leader, keys),
         *rate_caveats(table, design),
     ]
     return Answer(action, reason, [_best_rules_table(best, keys)], caveats)

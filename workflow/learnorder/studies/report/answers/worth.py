@@ -21,7 +21,7 @@ class Worth(Enum):
     """What an arm achieves in one case, from best to worst. The value is for tables."""
 
     REPAYS = "gains"
-    COST_UNTESTED = "gains; no plain run took as long"
+    COST_UNTESTED = "gains; not compared with training longer"
     BEATEN = "gains; a longer plain run gains more"
     NO_GAIN = "not significant"
     LOSES = "loses"
