@@ -38,7 +38,7 @@ def test_the_commands_from_a_folder_of_any_name(tiny_model):
     put(root / "train/cat/wrong.png", picture(1, 50))
     put(root / "val/dog/copy.bmp", picture(1, 0))
     said = snakemake("curate", f"images={root}", f"decisions={decide('train/cat/wrong.png,keep')}")
-    assert "1 kept" in said
+    assert "1 confirmed as they are" in said
     folder = Path("results/own/pets (old)\xa0🐈")
     assert "train/dog/0.png" in [row["path"] for row in read_rows(folder / "changes.csv")]
     features = sorted(Path("results/data/shelves").glob("*/*"))
@@ -65,7 +65,7 @@ def test_no_command_loses_the_record_and_a_dry_run_writes_nothing():
     run_command(command("curate", *decided), Path())
     assert "Nothing to be done" in run_command(command("curate", *decided), Path())
     edit(RECORD, lambda row: row | {"action": "keep"})
-    assert "1 kept, 0 dropped" in run_command(command("curate", *decided), Path())
+    assert "1 confirmed as they are, 0 dropped" in run_command(command("curate", *decided), Path())
     changes = FOLDER / "changes.csv"
     changes.write_text("my notes")
     assert "changes.csv was edited" in run_command(command("curate", *given), Path())

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from learnorder.studies.report.answers import adaptive
 from learnorder.studies.report.answers.adaptive import Tally
 
 ABOVE, ACROSS, BELOW = (0.1, 0.5), (-0.1, 0.5), (-0.5, -0.1)
@@ -31,3 +32,34 @@ def test_on_other_data_it_must_gain_once_and_never_lose(over_shuffling, is_confi
     rows = pd.DataFrame(over_shuffling, columns=["ci_low", "ci_high"])
     rows[["vs_infobatch_low", "vs_infobatch_high"]] = 2 * [ACROSS]
     assert Tally.of(rows).is_confirmed == is_confirmed
+
+
+@pytest.fixture
+def gains(root):
+    return pd.read_csv(root / "adaptive/gains.csv")
+
+
+def test_it_is_advised_for_wrong_labels_since_its_clean_gain_has_another_rate(study, gains):
+    gaining = gains.query("arm == 'adaptive' and ci_low > 0")
+    assert gaining[["dataset", "noise"]].to_numpy().tolist() == [
+        ["cifar100", 0],
+        ["cifar10", 0.2],
+        ["cifar100", 0.2],
+    ]
+    answer = adaptive.adaptive(study("adaptive"))
+    assert answer.action == adaptive.ONLY_WITH_WRONG_LABELS
+    assert "beats shuffling in 3 of 4 cases, and loses in none" in answer.reason
+    assert "shuffling the learning rate 0.05 and the adaptive order 0.1" in answer.caveats[0]
+
+
+def test_a_clean_gain_at_an_equal_rate_has_it_advised_for_all(study, root, gains):
+    gains.assign(lr=0.1).to_csv(root / "adaptive/gains.csv", index=False)
+    answer = adaptive.adaptive(study("adaptive"))
+    assert answer.action == adaptive.ON_CIFAR.if_met
+    assert answer.caveats == [adaptive.RANDOM_NOISE]
+
+
+def test_it_is_not_advised_with_only_two_gains(study, root, gains):
+    gains.loc[gains["noise"] == 0, "ci_low"] = -0.1
+    gains.to_csv(root / "adaptive/gains.csv", index=False)
+    assert adaptive.adaptive(study("adaptive")).action == adaptive.ON_CIFAR.if_not

@@ -8,13 +8,16 @@ import pandas as pd
 from learnorder.reporting.text import counted
 from learnorder.studies.report.answers.answer import TOO_FEW_RUNS, Answer
 from learnorder.studies.report.answers.training import rate_caveats
-from learnorder.studies.report.page_tables import PageTable, page_table, with_row_names
+from learnorder.studies.report.page_tables import PageTable, page_table, row_name, with_row_names
 from learnorder.studies.report.study_results import StudyResults
 
 CONFIRMATION = "Does the adaptive order also gain with another network, optimiser and data set?"
 CASE = ["dataset", "rows", "noise", "steps"]
 NEEDED_SHARE = 0.75  # To be recommended, the order must gain in this share of the cases.
 UNFINISHED = "Do not rely on AdaptiveSampler yet: some of the study's runs are missing."
+ONLY_WITH_WRONG_LABELS = (
+    "Use AdaptiveSampler if many of your labels may be wrong. With clean labels, keep shuffling."
+)
 RANDOM_NOISE = "The wrong labels are random, which makes them easier to find than real mistakes."
 
 
@@ -58,9 +61,6 @@ class Rule(NamedTuple):
     if_met: str
     if_not: str
 
-    def action(self, tally: Tally) -> str:
-        return self.if_met if self.is_met(tally) else self.if_not
-
 
 ON_CIFAR = Rule(
     name="adaptive",
@@ -94,6 +94,35 @@ def _tables(name: str, rows: pd.DataFrame) -> list[PageTable]:
     ]
 
 
+def _gaining_at_another_rate(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the order's gains over a shuffled arm that was given another learning rate."""
+    gaining = table.query("arm == 'adaptive' and ci_low > 0")
+    if "lr" not in table:
+        return gaining.iloc[:0]
+    shuffled = table.query("arm == 'shuffled'").set_index(CASE)["lr"]
+    gaining = gaining.join(shuffled.rename("shuffled_lr"), on=CASE)
+    return gaining.query("lr != shuffled_lr")
+
+
+def _other_rate_caveats(doubtful: pd.DataFrame) -> list[str]:
+    caveats = []
+    for row in doubtful.to_dict("records"):
+        case = row_name({key: row[key] for key in CASE})
+        caveats.append(
+            f"In one case ({case}), the trials gave shuffling the learning rate "
+            f"{row['shuffled_lr']:g} and the adaptive order {row['lr']:g}. So that gain may come "
+            "from the rate."
+        )
+    return caveats
+
+
+def _needs_wrong_labels(rows: pd.DataFrame, doubtful: pd.DataFrame) -> bool:
+    """Say whether clean labels were tested, and yet every sure gain is with wrong labels."""
+    sure = rows.drop(doubtful.index).query("ci_low > 0")
+    was_tested_clean = (rows["noise"] == 0).any()
+    return bool(was_tested_clean and len(sure) and sure["noise"].all())
+
+
 def _answer(results: StudyResults, rule: Rule) -> Answer:
     """Count the order's gains and losses, and apply the rule if no run is missing."""
     table = results.table("adaptive/gains")
@@ -102,7 +131,15 @@ def _answer(results: StudyResults, rule: Rule) -> Answer:
     if not tally.cases:
         return Answer(TOO_FEW_RUNS, "No case has been tested with two seeds yet.")
 
-    action = UNFINISHED if results.head.partial else rule.action(tally)
+    doubtful = _gaining_at_another_rate(table)
+    if results.head.partial:
+        action = UNFINISHED
+    elif not rule.is_met(tally):
+        action = rule.if_not
+    elif _needs_wrong_labels(rows, doubtful):
+        action = ONLY_WITH_WRONG_LABELS
+    else:
+        action = rule.if_met
     reason = (
         f"At equal steps it beats shuffling in {tally.above_shuffling} of "
         f"{counted(tally.cases, 'case')}, and loses in {tally.below_shuffling or 'none'}. "
@@ -112,7 +149,9 @@ def _answer(results: StudyResults, rule: Rule) -> Answer:
 
     design = results.head.comparison
     assert design
-    caveats = [RANDOM_NOISE] if rows["noise"].any() else []
+    caveats = _other_rate_caveats(doubtful)
+    if rows["noise"].any():
+        caveats.append(RANDOM_NOISE)
     caveats += rate_caveats(table, design)
     return Answer(action, reason, _tables(rule.name, rows), caveats)
 
