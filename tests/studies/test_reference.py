@@ -34,7 +34,7 @@ def test_a_report_asks_for_the_joined_tables_only_if_they_need_no_training(root,
 
 
 def test_in_another_folder_the_committed_measurements_come_from_the_bundle(workdir):
-    assert str(reference.REPLICATIONS["ordering"]) in reference.roots(ROOT)
+    assert str(reference.OURS / "tags/tiny-imagenet") in reference.roots(ROOT)
     assert "cpu/cscore/metrics.csv" in reference.packaged(ROOT)
     own = reference.OURS / "cscore/metrics.csv"
     own.parent.mkdir(parents=True)

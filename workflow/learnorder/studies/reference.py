@@ -31,8 +31,11 @@ _PLANS = {
 STUDIES: dict[str, Study] = {name: plan.STUDY for name, plan in _PLANS.items()}
 FOLDER = Path("results/reference")
 OURS = FOLDER / "cpu"  # The results that the project itself has measured.
-# By study, the tag that repeats it on other data. The report of `OURS` has a section on each.
-REPLICATIONS = {"ordering": OURS / "tags/tiny-imagenet", "adaptive": OURS / "tags/fashion-mnist"}
+# By study, the tags that repeat it under other conditions. Each has a section in our report.
+FOLLOW_UPS = {
+    "ordering": ["tiny-imagenet"],
+    "adaptive": ["same-rate", "higher-rates", "fashion-mnist"],
+}
 JOINED_TABLES = ["table1", "published"]  # The tables that combine both papers.
 TABLE_FORMS = ("csv", "md", "tex")
 FIGURE_FORMS = ("png", "pdf", "caption.tex")
@@ -92,17 +95,18 @@ def contents(root: str, studies: dict[str, Study]) -> list[str]:
         stems += ["claims", "power"]
     paths = products(root, studies.values()) + tables(root, stems)
     for name in studies:
-        if shows_replication(Path(root), name):
-            paths += products(str(REPLICATIONS[name]), [STUDIES[name]])
-            paths.append(f"{REPLICATIONS[name]}/report.html")
+        for tag in follow_ups(Path(root), name):
+            paths += products(str(tag), [STUDIES[name]])
+            paths.append(f"{tag}/report.html")
     return paths
 
 
-def shows_replication(root: Path, study: str) -> bool:
-    """Say whether the report of this root has a section on the study's runs on other data."""
-    if root != OURS or study not in REPLICATIONS:
-        return False
-    return study in experiments(own_bundle(), str(REPLICATIONS[study]))
+def follow_ups(root: Path, study: str) -> list[Path]:
+    """Return the roots of the tags that follow a study's section in the report of `root`."""
+    if root != OURS:
+        return []
+    tags = [OURS / "tags" / tag for tag in FOLLOW_UPS.get(study, [])]
+    return [tag for tag in tags if study in experiments(own_bundle(), str(tag))]
 
 
 def experiments(bundle: Path, root: str) -> list[str]:

@@ -55,11 +55,11 @@ def test_it_is_advised_for_wrong_labels_since_its_clean_gain_has_another_rate(st
 def test_a_clean_gain_at_an_equal_rate_has_it_advised_for_all(study, root, gains):
     gains.assign(lr=0.1).to_csv(root / "adaptive/gains.csv", index=False)
     answer = adaptive.adaptive(study("adaptive"))
-    assert answer.action == adaptive.ON_CIFAR.if_met
+    assert answer.action == adaptive.IN_MOST_CASES.if_met
     assert answer.caveats == [adaptive.RANDOM_NOISE]
 
 
 def test_it_is_not_advised_with_only_two_gains(study, root, gains):
     gains.loc[gains["noise"] == 0, "ci_low"] = -0.1
     gains.to_csv(root / "adaptive/gains.csv", index=False)
-    assert adaptive.adaptive(study("adaptive")).action == adaptive.ON_CIFAR.if_not
+    assert adaptive.adaptive(study("adaptive")).action == adaptive.IN_MOST_CASES.if_not

@@ -144,9 +144,8 @@ def _section(results: StudyResults, study: Study) -> Section:
     )
 
 
-def _replication(original: StudyResults, study: Study) -> Section:
-    """Return the section on the committed runs that repeat a study on other data."""
-    tag = reference.REPLICATIONS[original.name]
+def _follow_up(tag: Path, original: StudyResults, study: Study) -> Section:
+    """Return the section on the committed runs that repeat a study under a tag."""
     repeated = read_results(tag / study.measurements[-1])
     if original.name == "ordering":
         question = tiny_imagenet.QUESTION
@@ -155,8 +154,9 @@ def _replication(original: StudyResults, study: Study) -> Section:
         setup = f"Networks: {trained}, at the paper's batch sizes."
         tables = ["table1.csv", "published.csv"]
     else:
-        question = adaptive.CONFIRMATION
-        answer = adaptive.confirmation(repeated)
+        rule = adaptive.FOLLOW_UPS[tag.name]
+        question = rule.question
+        answer = adaptive.adaptive(repeated, rule)
         setup = _setup(repeated, study)
         tables = ["adaptive/gains.csv"]
 
@@ -222,8 +222,8 @@ def main(
     sections = []
     for name, study in studies.items():
         sections.append(_section(results[name], study))
-        if reference.shows_replication(root, name):
-            sections.append(_replication(results[name], study))
+        for follow_up in reference.follow_ups(root, name):
+            sections.append(_follow_up(follow_up, results[name], study))
     built_papers = [name for name in reference.PAPERS if name in results]
     overviews = {name: papers.overview(results[name]) for name in built_papers}
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from learnorder.reporting.text import counted
+from learnorder.studies.adaptive.plan import QUESTION
 from learnorder.studies.report.answers.answer import TOO_FEW_RUNS, Answer
 from learnorder.studies.report.answers.training import rate_caveats
 from learnorder.studies.report.page_tables import PageTable, page_table, row_name, with_row_names
 from learnorder.studies.report.study_results import StudyResults
 
-CONFIRMATION = "Does the adaptive order also gain with another network, optimiser and data set?"
 CASE = ["dataset", "rows", "noise", "steps"]
 NEEDED_SHARE = 0.75  # To be recommended, the order must gain in this share of the cases.
 UNFINISHED = "Do not rely on AdaptiveSampler yet: some of the study's runs are missing."
@@ -19,6 +19,7 @@ ONLY_WITH_WRONG_LABELS = (
     "Use AdaptiveSampler if many of your labels may be wrong. With clean labels, keep shuffling."
 )
 RANDOM_NOISE = "The wrong labels are random, which makes them easier to find than real mistakes."
+NO_NOISE = "No case here has wrong labels."
 
 
 class Tally(NamedTuple):
@@ -49,31 +50,53 @@ class Tally(NamedTuple):
 
     @property
     def is_confirmed(self) -> bool:
-        """Whether, on other data, the order beats shuffling in some case and never loses to it."""
+        """Whether the order beats shuffling in some case and never loses to it."""
         return self.above_shuffling > 0 and not self.below_shuffling
 
 
 class Rule(NamedTuple):
     """A test that was set before the runs, and the action for each of its outcomes."""
 
-    name: str  # It names the answer's tables in the page.
+    name: str  # The study or tag that it judges. It names the answer's tables in the page.
+    question: str
     is_met: Callable[[Tally], bool]
     if_met: str
     if_not: str
+    if_met_with_wrong_labels_only: str = ONLY_WITH_WRONG_LABELS
 
 
-ON_CIFAR = Rule(
+IN_MOST_CASES = Rule(
     name="adaptive",
+    question=QUESTION,
     is_met=lambda tally: tally.is_recommended,
     if_met="Give your DataLoader an AdaptiveSampler.",
-    if_not="Keep shuffling: AdaptiveSampler does not gain reliably.",
+    if_not="Keep shuffling as your default: AdaptiveSampler does not gain reliably in these cases.",
+)
+AT_ONE_RATE = Rule(
+    name="same-rate",
+    question="At one learning rate, does the adaptive order beat shuffling on clean CIFAR-100?",
+    is_met=lambda tally: tally.is_confirmed,
+    if_met="It does, so try AdaptiveSampler with clean labels too.",
+    if_not="It shows no gain there. Tune the learning rate before you change the order.",
+)
+AT_HIGHER_RATES = Rule(
+    name="higher-rates",
+    question="Do the adaptive order's gains with wrong labels remain at higher learning rates?",
+    is_met=lambda tally: tally.is_recommended,
+    if_met="They do: a higher learning rate does not replace AdaptiveSampler.",
+    if_not="Not all of them. Try a higher learning rate before you change the order.",
 )
 ON_OTHER_DATA = Rule(
-    name="confirmation",
+    name="fashion-mnist",
+    question="Does the adaptive order also gain with another network, optimiser and data set?",
     is_met=lambda tally: tally.is_confirmed,
     if_met="It gains there too, so try it on your own data.",
     if_not="That is not confirmed. Compare it with shuffling before you use it on other data.",
+    if_met_with_wrong_labels_only=(
+        "It gains there too, but only with wrong labels. Try it if many of yours may be wrong."
+    ),
 )
+FOLLOW_UPS = {rule.name: rule for rule in (AT_ONE_RATE, AT_HIGHER_RATES, ON_OTHER_DATA)}
 
 
 def _tables(name: str, rows: pd.DataFrame) -> list[PageTable]:
@@ -123,7 +146,7 @@ def _needs_wrong_labels(rows: pd.DataFrame, doubtful: pd.DataFrame) -> bool:
     return bool(was_tested_clean and len(sure) and sure["noise"].all())
 
 
-def _answer(results: StudyResults, rule: Rule) -> Answer:
+def adaptive(results: StudyResults, rule: Rule = IN_MOST_CASES) -> Answer:
     """Count the order's gains and losses, and apply the rule if no run is missing."""
     table = results.table("adaptive/gains")
     rows = table[table["arm"] == "adaptive"]
@@ -137,7 +160,7 @@ def _answer(results: StudyResults, rule: Rule) -> Answer:
     elif not rule.is_met(tally):
         action = rule.if_not
     elif _needs_wrong_labels(rows, doubtful):
-        action = ONLY_WITH_WRONG_LABELS
+        action = rule.if_met_with_wrong_labels_only
     else:
         action = rule.if_met
     reason = (
@@ -150,17 +173,6 @@ def _answer(results: StudyResults, rule: Rule) -> Answer:
     design = results.head.comparison
     assert design
     caveats = _other_rate_caveats(doubtful)
-    if rows["noise"].any():
-        caveats.append(RANDOM_NOISE)
+    caveats.append(RANDOM_NOISE if rows["noise"].any() else NO_NOISE)
     caveats += rate_caveats(table, design)
     return Answer(action, reason, _tables(rule.name, rows), caveats)
-
-
-def adaptive(results: StudyResults) -> Answer:
-    """Recommend the adaptive order only if it meets the rule that was set before its runs."""
-    return _answer(results, ON_CIFAR)
-
-
-def confirmation(results: StudyResults) -> Answer:
-    """Judge the runs on data that had no part in the order's design, by their own rule."""
-    return _answer(results, ON_OTHER_DATA)
