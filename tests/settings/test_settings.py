@@ -40,6 +40,7 @@ def paths(work, study):
         ({"cscore": {"network": {"name": "resnet"}}}, "Did you mean 'resnet18'?"),
         ({"cscore": {"seeds": "three"}}, "cscore.seeds: should be a valid integer"),
         ({"cscore": {"recipe": {"lr": "nan"}}}, "cscore.recipe.lr: should be a finite number"),
+        ({"predictors": {"methods": {"bpr": {"kind": "held_out"}}}}, "bpr needs another name"),
         ({"cscore": {"methods": ["bpr", "bpr"]}}, "each of them once"),
         ({"cscore": {"methods": ["bins-1"]}}, "is not a method"),
         ({"cscore": {"pretrained": True}}, "pretrained needs"),

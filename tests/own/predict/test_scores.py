@@ -145,6 +145,8 @@ def test_every_layout_gives_the_same_scores(workdir):
     ("images", "model", "message"),
     [
         ("new", "bpr-seed7", "no run of these settings. Did you mean 'bpr-seed"),
+        ("new", "joint", "Did you mean 'joint-seed0'"),
+        ("new", "dynamics-el2n-seed0", "the predictor dynamics-el2n is none"),
         ("new", "absent.safetensors", "there is no file"),
         ("new", "foreign.safetensors", "not a file of weights"),
         ("new", "new/a.png", "not a file of weights"),
@@ -158,6 +160,12 @@ def test_a_wrong_input_is_refused_before_any_job(workdir, images, model, message
     with pytest.raises(UserError, match=message):
         predicted(images, model)
     assert not Path("results/runs").exists()
+
+
+def test_the_banner_names_the_data_that_the_model_learns_from(workdir):
+    put(Path("new/a.png"), picture(0, 0))
+    work = plan(TINY, images="new", model="joint-seed0")
+    assert "joint-seed0 learns from digits 0–5" in Prediction(work, work.all).banner()
 
 
 def test_the_joint_network_scores_new_images_as_its_run_did(workdir):

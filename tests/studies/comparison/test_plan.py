@@ -54,3 +54,17 @@ def test_a_length_in_steps_holds_under_a_recipe_of_many_epochs(workdir, name, st
 def test_a_length_in_steps_refuses_what_counts_in_epochs(workdir, name, study, section, remedy):
     with pytest.raises(UserError, match=f"Under {name}.*, set {remedy}"):
         study.experiment(catalogue({name: section}))
+
+
+@pytest.mark.parametrize(("cscore", "is_unseen"), [({}, True), ({"unseen": None}, False)])
+def test_transfer_speaks_of_an_unseen_task_only_if_there_is_one(workdir, cscore, is_unseen):
+    experiment = transfer.experiment(catalogue({"cscore": cscore}))
+    assert ("unseen task" in experiment.study.question) == is_unseen
+    assert experiment.head.comparison.opening.startswith(experiment.study.question)
+
+
+def test_transfer_names_only_the_predictors_that_read_the_tasks_labels(workdir):
+    section = {"predictors": ["bpr", "dynamics-el2n", "published"]}
+    opening = transfer.experiment(catalogue({"transfer": section})).head.comparison.opening
+    assert opening.count("reads this task's labels") == 1
+    assert "dynamics-el2n reads" in opening

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import io
 import re
+from itertools import chain
 
 import pandas as pd
 import pytest
@@ -169,4 +170,4 @@ def test_a_caveat_stands_beside_its_verdict(tab, claim, caveat):
 def test_every_question_has_its_action_at_the_top(tab):
     links = tab.locator("#advice ~ .entries > li:has(.action) a")
     targets = links.evaluate_all("(all) => all.map((each) => each.hash.slice(1))")
-    assert set(targets) == {*MEASURED, "tiny-imagenet"}
+    assert set(targets) == {*MEASURED, "knowledge", *chain(*reference.FOLLOW_UPS.values())}

@@ -115,5 +115,9 @@ def main(
     arguments = plugins.asked(predict, **offered) | (options or {})
     score = np.asarray(predict(evidence, **arguments))
     if score.shape != evidence.labels.shape or not np.isfinite(score).all():
-        raise UserError(f"The predictor {kind} must give one finite number for each example.")
+        raise UserError(
+            f"The predictor {kind} must give one finite number for each of the "
+            f"{len(evidence.rows):,} examples in evidence.rows. It gave {score.size:,} numbers, of "
+            f"which {np.isfinite(score).sum():,} are finite."
+        )
     files.save(output, {"score": score}, {"seconds": time.monotonic() - started})

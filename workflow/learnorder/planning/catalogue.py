@@ -93,13 +93,19 @@ class Catalogue:
         """Plan the prepared images of a data set's part, "train" or "test"."""
         return self.dataset(which).images(part)
 
+    def dataset_of(self, images: Step) -> Dataset | None:
+        """Return the data set of which these prepared images are a part, if they are one."""
+        for dataset in self.datasets.values():
+            if images in dataset.parts.values():
+                return dataset
+        return None
+
     def shape(self, images: Step) -> Shape:
         """Return the shape of prepared images, or of those that they were made from."""
         if images in self.shapes:
             return self.shapes[images]
-        for dataset in self.datasets.values():
-            if images in dataset.parts.values():
-                return dataset.shape()
+        if dataset := self.dataset_of(images):
+            return dataset.shape()
         return self.shape(images.arguments["data"])  # `data` is the step that it was made from.
 
     def published_scores(self, which: Which) -> Step:

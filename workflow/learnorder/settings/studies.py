@@ -191,6 +191,8 @@ class Predictors(Methods[Predictor]):
         for name, method in self.methods.items():
             if method is None:
                 continue
+            if Method.is_name(name) and method.loss != Method(name=name):
+                raise ValueError(f"methods.{name} needs another name: Table 1 has that method")
             for space in (method.space, method.clusters):
                 if space and space not in self.backbones:
                     hint = plugins.suggestion(space, self.backbones)

@@ -8,7 +8,7 @@ ordering:
   models:
     - { name: narrow_resnet, batch_sizes: [256, 512] }
     - { name: narrow_densenet, batch_sizes: [98, 196] }
-  augmentation: { pad: 8 } # an eighth of the side, as on CIFAR
+  augmentation: { pad: 8 } # a quarter of the side, since the images are shrunk to 32 pixels
 
 more_folds: { folds: null, seeds: null } # The claims are judged on the grid itself.
 group_near_copies: false # As in the paper, the validation images are not searched for near copies.

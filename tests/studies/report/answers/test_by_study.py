@@ -203,11 +203,3 @@ def test_pruning_is_advised_where_it_does_beat_all_rows(study, root):
 def test_a_comparison_with_one_seed_draws_no_conclusion(study, root):
     edit(root, "orders/gains", lambda table: table.assign(ci_low=None, ci_high=None, seeds=1))
     assert training.comparison(study("orders")).action == TOO_FEW_RUNS
-
-
-def test_the_best_predictors_without_labels_are_named(study, root):
-    table = pd.read_csv(root / "cscore/predictors.csv").query("not needs_labels")
-    best = table.groupby("dataset")["spearman"].max()
-    reason = by_study.answer(study("predictors")).reason
-    assert f"{best['cifar100']:.2f} on CIFAR-100 (Classes and scores)" in reason
-    assert f"{best['cifar10']:.2f} on CIFAR-10 (Label-free blend)" in reason

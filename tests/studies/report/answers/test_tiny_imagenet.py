@@ -64,6 +64,7 @@ def test_folds_that_differ_under_every_seed_are_found(answer_with, seeds, openin
     answer = answer_with(seeds, fold_effect=0.01)
     assert answer.action.startswith(f"{opening}Expect it to matter there too.")
     assert "folds differ in 8 of 8 settings" in answer.reason
+    assert answer.reason.endswith("that the paper prints, they differ in 4 of 4.")
 
 
 def test_folds_that_do_not_differ_are_not_said_to(answer_with):

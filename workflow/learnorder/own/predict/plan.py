@@ -6,6 +6,7 @@ among whose runs it is looked up. The Snakefile makes a `Prediction` whenever `m
 """
 
 import json
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -49,7 +50,7 @@ class Prediction:
             settings.images, catalogue.plan.memo, columns, catalogue.is_first
         )
         self.settings = settings
-        self.notes: list[str] = []  # Further lines for the banner.
+        self.notes = _describe(catalogue, settings.model, model)  # Further lines for the banner.
         self.listed = Listed(catalogue, listing)
         self.results = ResultFolder(settings.images, settings.name)
         self.results.check(listing)  # No other input may own that folder.
@@ -91,7 +92,10 @@ def _model(catalogue: Catalogue, name: str, experiments: Mapping[str, Experiment
 
     runs = _runs_by_name(experiments)
     if name not in runs:
+        _refuse_other_predictor(catalogue, name, runs)
         near = plugins.nearest(name, runs) or next(iter(runs))
+        if f"{name}-seed0" in runs:  # Only the seed is missing.
+            near = f"{name}-seed0"
         raise UserError(
             f"model: '{name}' is no file, and no run of these settings. Did you mean '{near}'? "
             "A run's settings must be given again, as when it was trained."
@@ -99,6 +103,25 @@ def _model(catalogue: Catalogue, name: str, experiments: Mapping[str, Experiment
     run = runs[name]
     _check_weights(catalogue, name, run)
     return run
+
+
+def _refuse_other_predictor(catalogue: Catalogue, name: str, runs: Mapping[str, Step]) -> None:
+    """Stop if `name` asks for a predictor that is no single network, and so has no run here."""
+    predictor = re.sub(r"-seed\d+$", "", name)
+    method = catalogue.settings.predictors.find(predictor)
+    if method and "trained" not in method.uses:
+        raise UserError(
+            f"model: predict needs one trained network, and the predictor {predictor} is none. "
+            f"Use a run such as '{next(iter(runs))}': see docs/predict.md."
+        )
+
+
+def _describe(catalogue: Catalogue, name: str, model: Step | Source) -> list[str]:
+    """Return a line that says which data a run was trained on. A file of weights does not tell."""
+    if isinstance(model, Source):
+        return []
+    dataset = catalogue.dataset_of(model.spec.train.data)
+    return [f"The model {name} learns from {dataset.title}."] if dataset else []
 
 
 def _check_network(file: Path, network: Network, catalogue: Catalogue) -> None:

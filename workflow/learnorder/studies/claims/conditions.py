@@ -19,7 +19,8 @@ PAPERS_EPOCHS = 200  # How long the cscore paper trains.
 LOW_ACCURACY = 0.5
 
 CHANGED_RULE = (
-    "We changed this rule after seeing the runs at cpu scale, and then doubled their folds once."
+    "We changed this rule after seeing the runs on CIFAR-100 at cpu scale, and then doubled the "
+    "folds of those runs once."
 )
 CHANGED_DIVERGENCE = (
     "We decided that a run with one score for every image has diverged only after seeing such runs."

@@ -63,8 +63,9 @@ def main(
 ) -> None:
     head = origin.read(provenance).head
     note = (
-        "Each bar is the best predictor that knows this much, by its Spearman with the true "
-        "C-scores. To know a task's classes is to have trained on other labelled images of it. "
+        "Each bar is the best predictor of its colour that knows this much, by its Spearman with "
+        "the true C-scores. To know a task's classes is to have trained on other labelled images "
+        "of it, which no predictor does on the unseen task. "
         f"Lines are 95% bootstrap intervals. {origin.scope(head)}"
     )
     with style.applied(style_sheet):

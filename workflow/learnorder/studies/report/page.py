@@ -17,7 +17,7 @@ from learnorder.studies.claims import conditions
 from learnorder.studies.claims.verdicts import DECIMALS
 from learnorder.studies.experiment import Study
 from learnorder.studies.report import networks, papers
-from learnorder.studies.report.answers import adaptive, by_study, tiny_imagenet
+from learnorder.studies.report.answers import adaptive, by_study, knowledge, tiny_imagenet
 from learnorder.studies.report.answers.answer import Answer
 from learnorder.studies.report.full_tables import full_tables
 from learnorder.studies.report.page_tables import PageTable, page_table
@@ -69,7 +69,7 @@ class Section(NamedTuple):
     full_tables: list[PageTable]
     figures: list[Figure]
     files: list[str]  # Further results, by their paths from the page.
-    origin: Origin
+    origin: Origin | None  # None if the section before it has the same.
 
 
 class Verdict(NamedTuple):
@@ -174,6 +174,30 @@ def _follow_up(tag: Path, original: StudyResults, study: Study) -> Section:
     )
 
 
+def _with_knowledge(predictors: Section, results: StudyResults) -> list[Section]:
+    """Split the section of the study `predictors` in two, since it answers a second question."""
+    its_figures = [each for each in predictors.figures if each.stem == knowledge.FIGURE]
+    other_figures = [each for each in predictors.figures if each not in its_figures]
+    second = predictors._replace(
+        name="knowledge",
+        question=knowledge.QUESTION,
+        answer=knowledge.answer(results),
+        full_tables=[],
+        figures=its_figures,
+        origin=None,
+    )
+    return [predictors._replace(figures=other_figures), second]
+
+
+def _sections(results: StudyResults, study: Study) -> list[Section]:
+    """Return a study's own section, and those of the further questions that follow from it."""
+    section = _section(results, study)
+    if results.name == "predictors" and knowledge.can_be_answered(results):
+        return _with_knowledge(section, results)
+    tags = reference.follow_ups(results.root, results.name)
+    return [section, *(_follow_up(tag, results, study) for tag in tags)]
+
+
 def _cases(number: int, evidence: pd.DataFrame) -> PageTable | None:
     """Return one claim's rows of evidence.csv as a table."""
     if evidence.empty:
@@ -221,9 +245,7 @@ def main(
     results = {name: read_results(root / study.measurements[-1]) for name, study in studies.items()}
     sections = []
     for name, study in studies.items():
-        sections.append(_section(results[name], study))
-        for follow_up in reference.follow_ups(root, name):
-            sections.append(_follow_up(follow_up, results[name], study))
+        sections += _sections(results[name], study)
     built_papers = [name for name in reference.PAPERS if name in results]
     overviews = {name: papers.overview(results[name]) for name in built_papers}
 

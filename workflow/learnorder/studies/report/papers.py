@@ -132,10 +132,11 @@ def ordering_table1(results: StudyResults) -> str:
     ours = results.table("ordering/table1")["acc1_p"]
     theirs = published().query("metric == 'acc1_p'")["published"]
     finds = f"At p < {ALPHA}, the paper's ANOVA finds that folds differ in accuracy@1 in"
-    in_paper = f"{rejections(theirs)} settings that the paper prints"
     if ours.isna().all():
+        in_paper = f"{rejections(theirs)} settings of its own runs"
         return f"{finds} {in_paper}. None of ours has enough runs for it."
-    return f"{finds} {rejections(ours)} of our settings, and in {in_paper}."
+    in_paper = f"In the paper's own runs, it finds that in {rejections(theirs)}."
+    return f"{finds} {rejections(ours)} of our settings. {in_paper}"
 
 
 def overview(results: StudyResults) -> Overview:

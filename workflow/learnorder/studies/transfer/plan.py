@@ -5,6 +5,7 @@ steps. Each arm but the first is the curriculum study's easy-first order, and is
 predictor that ranks its rows. The predictor "published" stands for the true C-scores.
 """
 
+from dataclasses import replace
 from functools import partial
 
 from learnorder.planning.catalogue import Catalogue
@@ -13,6 +14,7 @@ from learnorder.studies.comparison.arms import Arms
 from learnorder.studies.comparison.plan import Case, as_one_epoch, compare, noisy_rows, study
 from learnorder.studies.curriculum.plan import easy_first
 from learnorder.studies.experiment import Experiment
+from learnorder.studies.predictors.knowledge import knows, needs_labels
 from learnorder.studies.predictors.prediction import scored
 from learnorder.studies.pruning.plan import passes
 
@@ -20,6 +22,10 @@ STUDY = study(
     "transfer",
     "Do predicted scores make a useful curriculum on an unseen task?",
     caption="The gain in accuracy over shuffling of a curriculum from each predictor's scores.",
+)
+# With no `cscore.unseen`, the curricula run on the images whose true scores the predictors learnt.
+ON_THE_SOURCE = replace(
+    STUDY, question="Do predicted scores make a useful curriculum on the task they were fitted on?"
 )
 LEGEND = (
     "Each arm but the first draws from a pool that grows from the rows that its scores call "
@@ -40,6 +46,17 @@ def _arms(catalogue: Catalogue, train: Rows, steps: int, seed: int) -> Arms:
     return arms
 
 
+def _legend(catalogue: Catalogue) -> str:
+    """Explain the arms, and name each predictor that is given the labels of the task."""
+    predictors = catalogue.settings.predictors
+    sentences = [LEGEND]
+    for name in filter(predictors.find, catalogue.settings.transfer.predictors):
+        level = knows(predictors, name, is_source=not catalogue.settings.cscore.unseen)
+        if needs_labels(level) and level != "score":
+            sentences.append(f"The predictor {name} reads this task's labels.")
+    return " ".join(sentences)
+
+
 def experiment(catalogue: Catalogue) -> Experiment:
     settings = catalogue.settings.transfer
     sample = catalogue.sample(catalogue.settings.cscore.target, settings.rows)
@@ -52,10 +69,10 @@ def experiment(catalogue: Catalogue) -> Experiment:
     control: Keys = {"arm": "published"} if "published" in settings.predictors else {}
     return compare(
         catalogue,
-        STUDY,
+        STUDY if catalogue.settings.cscore.unseen else ON_THE_SOURCE,
         settings,
         cases,
         sections=["transfer", "predictors"],
         control=control,
-        legend=LEGEND,
+        legend=_legend(catalogue),
     )

@@ -11,7 +11,6 @@ from learnorder.reporting import names
 from learnorder.reporting.cells import with_spread
 from learnorder.studies.claims import conditions
 from learnorder.studies.claims.cscore import HELPS
-from learnorder.studies.predictors.knowledge import best_by_knowledge, needs_labels
 from learnorder.studies.predictors.table import meaning, needing_true_scores
 from learnorder.studies.report import papers
 from learnorder.studies.report.answers.answer import TOO_FEW_RUNS, Answer
@@ -138,20 +137,6 @@ def _predictors_reason(table: pd.DataFrame, results: StudyResults) -> str:
     return " ".join(sentences)
 
 
-def _without_labels(table: pd.DataFrame, results: StudyResults) -> str:
-    """Say how well the best predictors do that need no label of the scored image."""
-    best = best_by_knowledge(table)
-    label_free = best[~best["knows"].map(needs_labels).astype(bool)]
-    if label_free.empty:
-        return ""
-    phrases = []
-    for dataset, rows in label_free.groupby("dataset", sort=False):
-        row = rows.loc[rows["spearman"].idxmax()]
-        title = results.head.datasets[str(dataset)]
-        phrases.append(f"{row['spearman']:.2f} on {title} ({names.predictor(row['predictor'])})")
-    return f"With no label of the scored image, the best reach {' and '.join(phrases)}."
-
-
 def predictors(results: StudyResults) -> Answer:
     """Name the best predictor for each budget of time."""
     table = results.table("cscore/predictors")
@@ -172,7 +157,7 @@ def predictors(results: StudyResults) -> Answer:
             row[f"Spearman on {title}"] = predictor_rows["spearman"].get(dataset)
         rows.append(row | {"seconds": round(predictor_rows["seconds"].iloc[0])})
 
-    reasons += [_predictors_reason(table, results), _without_labels(table, results)]
+    reasons.append(_predictors_reason(table, results))
     caption = (
         "The best predictor within each budget. Seconds are those of one job, on this study's data "
         "and machine. To get such a score from your own network, record its training with "

@@ -23,7 +23,8 @@ QUESTION = "Does order matter on ImageNet's photographs?"
 PAPER = "ImageNet (the paper)"
 TITLE = "Tiny ImageNet"
 SMALLER = (
-    "Tiny ImageNet has 200 of ImageNet's classes. We shrink it to 32 pixels, for narrow networks."
+    "Tiny ImageNet has 200 of ImageNet's classes. We shrink it to 32 pixels, for narrow networks, "
+    "and shift the images twice as far as CIFAR's."
 )
 CARRIED = ["carried", "carried_low", "carried_high"]
 
@@ -100,6 +101,15 @@ def _table1(ours: dict[str, StudyResults]) -> PageTable:
     return page_table("tiny-imagenet-table1", pd.DataFrame(rows), caption)
 
 
+def _in_printed_settings(tiny: StudyResults) -> str:
+    """Say what the ANOVA finds in our versions of the settings that the paper prints."""
+    stand_ins = []
+    for setting in _papers_rows().index:
+        stand_ins += published.stand_ins(setting)
+    p_values = _table1_rows(tiny)["acc1_p"].filter(items=stand_ins)
+    return f" Among those that the paper prints, they differ in {rejections(p_values)}."
+
+
 def answer(tiny: StudyResults, cifar: StudyResults) -> Answer:
     """Apply the rule of the claim "Order changes the result" to the grid on Tiny ImageNet.
 
@@ -124,7 +134,7 @@ def answer(tiny: StudyResults, cifar: StudyResults) -> Answer:
         reason = (
             f"On {TITLE}, with {cube.shape[SEEDS]} seeds, {share:.0%} of the variance between "
             "orders is shared by all seeds. The paper's ANOVA finds that folds differ in "
-            f"{rejections(p_values)} settings."
+            f"{rejections(p_values)} settings.{_in_printed_settings(tiny)}"
         )
         if tiny.head.partial:
             action = f"Provisional, from {cube.shape[SEEDS]} seeds. {action}"
