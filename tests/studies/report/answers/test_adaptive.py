@@ -1,8 +1,10 @@
 import pandas as pd
 import pytest
+from scipy import stats
 
 from learnorder.studies.report.answers import adaptive
 from learnorder.studies.report.answers.adaptive import Tally
+from learnorder.studies.report.study_results import read_results
 
 ABOVE, ACROSS, BELOW = (0.1, 0.5), (-0.1, 0.5), (-0.5, -0.1)
 
@@ -63,3 +65,45 @@ def test_it_is_not_advised_with_only_two_gains(study, root, gains):
     gains.loc[gains["noise"] == 0, "ci_low"] = -0.1
     gains.to_csv(root / "adaptive/gains.csv", index=False)
     assert adaptive.adaptive(study("adaptive")).action == adaptive.IN_MOST_CASES.if_not
+
+
+def follow_up(root, tag):
+    results = read_results(root / "tags" / tag / "adaptive/provenance.json")
+    return adaptive.adaptive(results, adaptive.FOLLOW_UPS[tag])
+
+
+def paired_tests(root, tag):
+    """SciPy's test of the adaptive order against shuffling, in each case of a committed tag."""
+    runs = pd.read_csv(root / "tags" / tag / "adaptive/metrics.csv").query("stage == 'test'")
+    points = 100 * runs.pivot(index=["dataset", "noise", "seed"], columns="arm", values="acc1")
+    cases = points.groupby(["dataset", "noise"])
+    return [stats.ttest_rel(case["adaptive"], case["shuffled"]) for _, case in cases]
+
+
+def test_at_one_rate_the_clean_gain_is_gone(root):
+    (test,) = paired_tests(root, "same-rate")
+    low, high = test.confidence_interval()
+    assert low < 0 < high
+    answer = follow_up(root, "same-rate")
+    assert answer.action == adaptive.AT_ONE_RATE.if_not
+    assert f"[{low:.2f}, {high:.2f}] points" in answer.reason
+    assert answer.caveats == [adaptive.NO_NOISE]
+
+
+@pytest.mark.parametrize("tag", ["higher-rates", "fashion-mnist"])
+def test_it_gains_in_both_cases_of_the_other_tags(root, tag):
+    intervals = [test.confidence_interval() for test in paired_tests(root, tag)]
+    assert [low > 0 for low, _ in intervals] == [True, True]
+    answer = follow_up(root, tag)
+    assert answer.action == adaptive.FOLLOW_UPS[tag].if_met
+    assert answer.caveats[0] == adaptive.RANDOM_NOISE
+    for low, high in intervals:
+        assert f"[{low:.2f}, {high:.2f}] points" in answer.reason
+
+
+def test_a_confirmation_with_wrong_labels_alone_says_so(root):
+    file = root / "tags/fashion-mnist/adaptive/gains.csv"
+    gains = pd.read_csv(file)
+    gains.loc[gains["noise"] == 0, "ci_low"] = -0.1
+    gains.to_csv(file, index=False)
+    assert "only with wrong labels" in follow_up(root, "fashion-mnist").action

@@ -25,6 +25,9 @@ def _draw_panel(axes: Axes, arms: pd.DataFrame) -> None:
         curve = shuffled_by_length(row)
         label = title({"arm": "shuffled"})
         axes.plot(steps * curve.index, curve, marker="o", color=style.GREY, label=label)
+        axes.axhline(row["accuracy"], color=style.GREY, linewidth=0.6, linestyle=":")
+        # Mark only the lengths that were trained, so that no one reads a length off the shift.
+        axes.set_xticks((steps * curve.index).to_numpy().round())
 
     for place, row in enumerate(arms[~is_shuffled].itertuples()):
         across = steps * (1 + SHIFT * (2 * place - 1))
@@ -33,6 +36,7 @@ def _draw_panel(axes: Axes, arms: pd.DataFrame) -> None:
         axes.plot(across, row.accuracy, style.marker(place + 1), color=colour, label=label)
         base = row.accuracy - row.gain
         axes.vlines(across, base + row.ci_low, base + row.ci_high, colour)
+    axes.margins(x=0.1)
     axes.set(xlabel="Steps", ylabel="Test accuracy (%)")
 
 
@@ -57,6 +61,7 @@ def main(
     assert design
     note = (
         f"{opening(design)} Bars are 95% intervals of the gain over shuffling, paired by seed. "
+        "The dotted line is shuffling at equal steps. "
         f"{origin.scope(head)}{origin.divergence(runs)}"
     )
     with style.applied(style_sheet):

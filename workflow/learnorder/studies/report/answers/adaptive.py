@@ -6,17 +6,21 @@ from typing import NamedTuple
 import pandas as pd
 
 from learnorder.reporting.text import counted
+from learnorder.stats.intervals import Interval
 from learnorder.studies.adaptive.plan import QUESTION
 from learnorder.studies.report.answers.answer import TOO_FEW_RUNS, Answer
 from learnorder.studies.report.answers.training import rate_caveats
 from learnorder.studies.report.page_tables import PageTable, page_table, row_name, with_row_names
+from learnorder.studies.report.papers import listed
 from learnorder.studies.report.study_results import StudyResults
 
 CASE = ["dataset", "rows", "noise", "steps"]
 NEEDED_SHARE = 0.75  # To be recommended, the order must gain in this share of the cases.
+LISTED_CASES = 2  # With more cases than this, an answer only counts the gains.
 UNFINISHED = "Do not rely on AdaptiveSampler yet: some of the study's runs are missing."
 ONLY_WITH_WRONG_LABELS = (
-    "Use AdaptiveSampler if many of your labels may be wrong. With clean labels, keep shuffling."
+    "Use AdaptiveSampler if many of your labels may be wrong. With clean labels, these runs show "
+    "no sure gain."
 )
 RANDOM_NOISE = "The wrong labels are random, which makes them easier to find than real mistakes."
 NO_NOISE = "No case here has wrong labels."
@@ -63,6 +67,7 @@ class Rule(NamedTuple):
     if_met: str
     if_not: str
     if_met_with_wrong_labels_only: str = ONLY_WITH_WRONG_LABELS
+    doubts_unequal_rates: bool = True  # Whether a gain gets a caveat if the arms' rates differ.
 
 
 IN_MOST_CASES = Rule(
@@ -83,14 +88,15 @@ AT_HIGHER_RATES = Rule(
     name="higher-rates",
     question="Do the adaptive order's gains with wrong labels remain at higher learning rates?",
     is_met=lambda tally: tally.is_recommended,
-    if_met="They do: a higher learning rate does not replace AdaptiveSampler.",
+    if_met="They do, so a higher learning rate does not replace AdaptiveSampler.",
     if_not="Not all of them. Try a higher learning rate before you change the order.",
+    doubts_unequal_rates=False,  # The study itself has these cases at equal rates.
 )
 ON_OTHER_DATA = Rule(
     name="fashion-mnist",
     question="Does the adaptive order also gain with another network, optimiser and data set?",
     is_met=lambda tally: tally.is_confirmed,
-    if_met="It gains there too, so try it on your own data.",
+    if_met="It gains there too, so compare it with shuffling on your own data.",
     if_not="That is not confirmed. Compare it with shuffling before you use it on other data.",
     if_met_with_wrong_labels_only=(
         "It gains there too, but only with wrong labels. Try it if many of yours may be wrong."
@@ -146,6 +152,26 @@ def _needs_wrong_labels(rows: pd.DataFrame, doubtful: pd.DataFrame) -> bool:
     return bool(was_tested_clean and len(sure) and sure["noise"].all())
 
 
+def _reason(rows: pd.DataFrame, tally: Tally) -> str:
+    """Give the order's gain in each case or, if there are many, count its gains and losses."""
+    if tally.cases <= LISTED_CASES:
+        gains = []
+        for row in rows.dropna(subset="ci_low").to_dict("records"):
+            gain = Interval(row["gain"], row["ci_low"], row["ci_high"])
+            case = row_name({"dataset": row["dataset"], "noise": row["noise"]})
+            gains.append(f"{gain:.2f} points ({case})")
+        reason = f"At equal steps, its gain over shuffling is {listed(gains)}."
+        if tally.below_infobatch:
+            reason += f" It loses to InfoBatch in {counted(tally.below_infobatch, 'case')}."
+        return reason
+    return (
+        f"At equal steps it beats shuffling in {tally.above_shuffling} of {tally.cases} cases, "
+        f"and loses in {tally.below_shuffling or 'none'}. "
+        f"It beats InfoBatch in {tally.above_infobatch or 'none'}, "
+        f"and loses in {tally.below_infobatch or 'none'}."
+    )
+
+
 def adaptive(results: StudyResults, rule: Rule = IN_MOST_CASES) -> Answer:
     """Count the order's gains and losses, and apply the rule if no run is missing."""
     table = results.table("adaptive/gains")
@@ -163,16 +189,10 @@ def adaptive(results: StudyResults, rule: Rule = IN_MOST_CASES) -> Answer:
         action = rule.if_met_with_wrong_labels_only
     else:
         action = rule.if_met
-    reason = (
-        f"At equal steps it beats shuffling in {tally.above_shuffling} of "
-        f"{counted(tally.cases, 'case')}, and loses in {tally.below_shuffling or 'none'}. "
-        f"It beats InfoBatch in {tally.above_infobatch or 'none'}, and loses in "
-        f"{tally.below_infobatch or 'none'}."
-    )
 
     design = results.head.comparison
     assert design
-    caveats = _other_rate_caveats(doubtful)
+    caveats = _other_rate_caveats(doubtful) if rule.doubts_unequal_rates else []
     caveats.append(RANDOM_NOISE if rows["noise"].any() else NO_NOISE)
     caveats += rate_caveats(table, design)
-    return Answer(action, reason, _tables(rule.name, rows), caveats)
+    return Answer(action, _reason(rows, tally), _tables(rule.name, rows), caveats)
