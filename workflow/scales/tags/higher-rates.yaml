@@ -6,5 +6,5 @@ tag: higher-rates
 adaptive:
   cases:
     - { rows: 10000, noise: 0.2, epochs: 30 }
-  lengths: []
+  lengths: [0.5] # In the study, the shortest shuffled training did best.
   lrs: [0.2, 0.4, 0.8]
