@@ -146,7 +146,7 @@ def test_every_layout_gives_the_same_scores(workdir):
     [
         ("new", "bpr-seed7", "no run of these settings. Did you mean 'bpr-seed"),
         ("new", "joint", "Did you mean 'joint-seed0'"),
-        ("new", "dynamics-el2n-seed0", "the predictor dynamics-el2n is none"),
+        ("new", "dynamics-el2n-seed0", "cannot use dynamics-el2n, .* 'joint-seed0'"),
         ("new", "absent.safetensors", "there is no file"),
         ("new", "foreign.safetensors", "not a file of weights"),
         ("new", "new/a.png", "not a file of weights"),

@@ -24,3 +24,4 @@ def test_the_saving_is_that_of_the_length_which_shuffling_would_need(accuracy, s
 def test_a_shorter_training_counts_if_longer_ones_memorise():
     falling = pd.Series({0.5: 70.0, 1.0: 66.0, 1.5: 64.0})
     assert steps_saved(68, falling) == (-1, "at most")
+    assert steps_saved(falling.max() + 1, falling).kind == "unknown"

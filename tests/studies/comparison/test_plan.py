@@ -68,3 +68,4 @@ def test_transfer_names_only_the_predictors_that_read_the_tasks_labels(workdir):
     opening = transfer.experiment(catalogue({"transfer": section})).head.comparison.opening
     assert opening.count("reads this task's labels") == 1
     assert "dynamics-el2n reads" in opening
+    assert "the workflow's own estimates" in opening  # No one has published scores of the digits.

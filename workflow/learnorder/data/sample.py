@@ -17,7 +17,8 @@ def main(split: Path, output: Path, rows: int | None = None) -> None:
     if rows and rows > len(parts["fit"]):
         raise UserError(
             f"A study asks for a sample of {rows:,} rows, but only {len(parts['fit']):,} are left "
-            "beside the validation and test rows. Set its `rows` lower, or to null."
+            "beside the validation and test rows. Set its `rows` lower, or to null. For the study "
+            "adaptive, lower the `rows` of `adaptive.cases`."
         )
     held_out = {name: parts[name] for name in ("validation", "test")}
     files.save(output, {"train": parts["fit"][:rows]} | held_out)

@@ -91,7 +91,7 @@ HEADINGS = {
     "carried": "Share carried across seeds",
     "vs_infobatch": "Over InfoBatch",
     "vs_published": "Over the true scores",
-    "saved_is": "That share is",
+    "saved_is": "Steps saved is",
     "train_spearman": "Training Spearman",
 }
 HEADING_WORDS = {

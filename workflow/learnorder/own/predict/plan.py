@@ -110,9 +110,11 @@ def _refuse_other_predictor(catalogue: Catalogue, name: str, runs: Mapping[str, 
     predictor = re.sub(r"-seed\d+$", "", name)
     method = catalogue.settings.predictors.find(predictor)
     if method and "trained" not in method.uses:
+        best = f"{JOINT}-seed0"
+        example = best if best in runs else next(iter(runs))
         raise UserError(
-            f"model: predict needs one trained network, and the predictor {predictor} is none. "
-            f"Use a run such as '{next(iter(runs))}': see docs/predict.md."
+            f"model: predict cannot use {predictor}, since that predictor is not a single network. "
+            f"Use a run such as '{example}'."
         )
 
 

@@ -21,7 +21,7 @@ SAVED = (
 class Saving(NamedTuple):
     share: float
     # The share is only a bound if the accuracy lies outside the range that shuffling covers.
-    kind: Literal["about", "at least", "at most"]
+    kind: Literal["about", "at least", "at most", "unknown"]
 
 
 def steps_saved(accuracy: float, shuffled: pd.Series) -> Saving:
@@ -30,10 +30,13 @@ def steps_saved(accuracy: float, shuffled: pd.Series) -> Saving:
     A length is a multiple of the order's number of steps, and `shuffled` has shuffling's accuracy
     by length. Between two lengths, the accuracy is taken to be linear in the length's logarithm.
     The shortest length that reaches the accuracy counts, since a longer training may do worse.
+    If none does, the longest is a bound only if it did best. Otherwise a shorter one might do it.
     """
     shuffled = shuffled.sort_index()
     reaching = np.flatnonzero(shuffled >= accuracy)
     if not len(reaching):
+        if shuffled.idxmax() != shuffled.index[-1]:
+            return Saving(np.nan, "unknown")
         return Saving(1 - 1 / shuffled.index[-1], "at least")
     first = reaching[0]
     if first == 0:
@@ -77,6 +80,7 @@ def main(metrics: Path, provenance: Path, table: Path) -> None:
     assert design
     frame = with_savings(gains(read_csv(metrics), records, design), design)
     result = answer(frame, design.cases, {"arm": "shuffled"})
-    caption = " ".join([described(design), SAVED, result, origin.scope(head)])
+    saved = [SAVED] if frame["steps_saved"].count() else []
+    caption = " ".join([described(design), *saved, result, origin.scope(head)])
     shown = frame.drop(columns=[name for name in frame if name.startswith(OTHER_LENGTH)])
     write_table(table, frame, caption + origin.divergence(records), shown)

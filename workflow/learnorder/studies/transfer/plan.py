@@ -50,6 +50,8 @@ def _legend(catalogue: Catalogue) -> str:
     """Explain the arms, and name each predictor that is given the labels of the task."""
     predictors = catalogue.settings.predictors
     sentences = [LEGEND]
+    if catalogue.dataset(catalogue.settings.cscore.target).has_estimated_scores():
+        sentences.append("Here they are the workflow's own estimates.")
     for name in filter(predictors.find, catalogue.settings.transfer.predictors):
         level = knows(predictors, name, is_source=not catalogue.settings.cscore.unseen)
         if needs_labels(level) and level != "score":

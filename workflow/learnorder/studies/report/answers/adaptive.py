@@ -88,7 +88,7 @@ AT_HIGHER_RATES = Rule(
     name="higher-rates",
     question="Do the adaptive order's gains with wrong labels remain at higher learning rates?",
     is_met=lambda tally: tally.is_recommended,
-    if_met="They do, so a higher learning rate does not replace AdaptiveSampler.",
+    if_met="They remain, but may be smaller. So tune the learning rate for each order.",
     if_not="Not all of them. Try a higher learning rate before you change the order.",
     doubts_unequal_rates=False,  # The study itself has these cases at equal rates.
 )
