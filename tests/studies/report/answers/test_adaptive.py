@@ -74,7 +74,8 @@ def follow_up(root, tag):
 
 def paired_tests(root, tag):
     """SciPy's test of the adaptive order against shuffling, in each case of a committed tag."""
-    runs = pd.read_csv(root / "tags" / tag / "adaptive/metrics.csv").query("stage == 'test'")
+    runs = pd.read_csv(root / "tags" / tag / "adaptive/metrics.csv")
+    runs = runs.query("stage == 'test' and length == 1")
     points = 100 * runs.pivot(index=["dataset", "noise", "seed"], columns="arm", values="acc1")
     cases = points.groupby(["dataset", "noise"])
     return [stats.ttest_rel(case["adaptive"], case["shuffled"]) for _, case in cases]
