@@ -117,7 +117,7 @@ def main(
     if score.shape != evidence.labels.shape or not np.isfinite(score).all():
         raise UserError(
             f"The predictor {kind} must give one finite number for each of the "
-            f"{len(evidence.rows):,} examples in evidence.rows. It gave {score.size:,} numbers, of "
-            f"which {np.isfinite(score).sum():,} are finite."
+            f"{len(evidence.rows):,} examples in evidence.rows. Its result has the shape "
+            f"{score.shape}."
         )
     files.save(output, {"score": score}, {"seconds": time.monotonic() - started})
