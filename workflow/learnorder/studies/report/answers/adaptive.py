@@ -152,18 +152,21 @@ def _needs_wrong_labels(rows: pd.DataFrame, doubtful: pd.DataFrame) -> bool:
     return bool(was_tested_clean and len(sure) and sure["noise"].all())
 
 
-def _reason(rows: pd.DataFrame, tally: Tally) -> str:
-    """Give the order's gain in each case or, if there are many, count its gains and losses."""
-    if tally.cases <= LISTED_CASES:
-        gains = []
-        for row in rows.dropna(subset="ci_low").to_dict("records"):
-            gain = Interval(row["gain"], row["ci_low"], row["ci_high"])
-            case = row_name({"dataset": row["dataset"], "noise": row["noise"]})
-            gains.append(f"{gain:.2f} points ({case})")
-        reason = f"At equal steps, its gain over shuffling is {listed(gains)}."
-        if tally.below_infobatch:
-            reason += f" It loses to InfoBatch in {counted(tally.below_infobatch, 'case')}."
-        return reason
+def _listed_gains(rows: pd.DataFrame, tally: Tally) -> str:
+    """Give the order's gain over shuffling in each case."""
+    gains = []
+    for row in rows.dropna(subset="ci_low").to_dict("records"):
+        gain = Interval(row["gain"], row["ci_low"], row["ci_high"])
+        case = row_name({"dataset": row["dataset"], "noise": row["noise"]})
+        gains.append(f"{gain:.2f} points ({case})")
+    reason = f"At equal steps, its gain over shuffling is {listed(gains)}."
+    if tally.below_infobatch:
+        reason += f" It loses to InfoBatch in {counted(tally.below_infobatch, 'case')}."
+    return reason
+
+
+def _counted_gains(tally: Tally) -> str:
+    """Say in how many cases the order gains, and in how many it loses."""
     return (
         f"At equal steps it beats shuffling in {tally.above_shuffling} of {tally.cases} cases, "
         f"and loses in {tally.below_shuffling or 'none'}. "
@@ -190,9 +193,11 @@ def adaptive(results: StudyResults, rule: Rule = IN_MOST_CASES) -> Answer:
     else:
         action = rule.if_met
 
+    reason = _listed_gains(rows, tally) if tally.cases <= LISTED_CASES else _counted_gains(tally)
+
     design = results.head.comparison
     assert design
     caveats = _other_rate_caveats(doubtful) if rule.doubts_unequal_rates else []
     caveats.append(RANDOM_NOISE if rows["noise"].any() else NO_NOISE)
     caveats += rate_caveats(table, design)
-    return Answer(action, _reason(rows, tally), _tables(rule.name, rows), caveats)
+    return Answer(action, reason, _tables(rule.name, rows), caveats)

@@ -107,7 +107,7 @@ def _in_printed_settings(tiny: StudyResults) -> str:
     for setting in _papers_rows().index:
         stand_ins += published.stand_ins(setting)
     p_values = _table1_rows(tiny)["acc1_p"].filter(items=stand_ins)
-    return f" Among those that the paper prints, they differ in {rejections(p_values)}."
+    return f"Among those that the paper prints, they differ in {rejections(p_values)}."
 
 
 def answer(tiny: StudyResults, cifar: StudyResults) -> Answer:
@@ -134,7 +134,7 @@ def answer(tiny: StudyResults, cifar: StudyResults) -> Answer:
         reason = (
             f"On {TITLE}, with {cube.shape[SEEDS]} seeds, {share:.0%} of the variance between "
             "orders is shared by all seeds. The paper's ANOVA finds that folds differ in "
-            f"{rejections(p_values)} settings.{_in_printed_settings(tiny)}"
+            f"{rejections(p_values)} settings. {_in_printed_settings(tiny)}"
         )
         if tiny.head.partial:
             action = f"Provisional, from {cube.shape[SEEDS]} seeds. {action}"
